@@ -1,0 +1,34 @@
+"""A model's shape and search settings, as stored with it."""
+
+from dataclasses import dataclass
+
+RECOVERSAT = "recoversat"
+RTV_TRANSFORMER = "rtv_transformer"
+
+
+@dataclass(frozen=True)
+class NetworkConfig:
+    kind: str
+    source_vocabulary: int
+    target_vocabulary: int
+    width: int
+    feed_forward: int
+    heads: int
+    encoder_layers: int
+    decoder_layers: int
+    decoder_key_heads: int
+    normalize_before: bool
+    dropout: float = 0.0
+    segments: int = 1
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    """How `rtv_transformer` searches. `rtv tune` fits these on dev."""
+
+    eos_penalty: float = 0.0  # nats against ending, in the default search
+    term_bonus: float = 0.0  # nats for placing a term, in the default search
+    length_penalty: float = 1.0  # with a beam, a score is divided by its steps to this power
+    beam_term_bonus: float = 0.0
+    repeat_penalty: float = 1.0  # nats for each piece by which a repeated phrase would grow
+    echo_penalty: float = 2.0  # nats against spelling out a term in the free text
