@@ -1,0 +1,1 @@
+"""Term files, glossaries, sampling, ordering and segments: plain functions, no torch."""

@@ -1,0 +1,118 @@
+"""How often each source unit was aligned with each target unit in the training text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rtv_fairseq.arrays import Floats, Ints
+
+_SMOOTHING = 2  # added to each unit's total, so that one link is no certainty
+
+
+@dataclass(frozen=True)
+class LexicalTable:
+    """Links between numbered units. `pairs` is sorted, each `target * sources + source`."""
+
+    pairs: Ints
+    counts: Ints
+    source_totals: Ints
+    target_totals: Ints
+
+    @classmethod
+    def from_links(
+        cls, pairs: Ints, sources: int, targets: int, *, least_count: int, least_share: float
+    ) -> "LexicalTable":
+        """Count the links, and drop the pairs that are rare for both of their units."""
+        pairs, counts = np.unique(pairs, return_counts=True)
+        target, source = np.divmod(pairs, sources)
+        source_totals = np.bincount(source, counts, sources).astype(np.int64)
+        target_totals = np.bincount(target, counts, targets).astype(np.int64)
+        smaller_total = np.minimum(source_totals[source], target_totals[target])
+        kept = (counts >= least_count) & (counts >= least_share * smaller_total)
+        return cls(pairs[kept], counts[kept], source_totals, target_totals)
+
+    def arrays(self) -> dict[str, NDArray[np.generic]]:
+        # Sorted pairs compress well as differences.
+        return {
+            "pair_steps": np.diff(self.pairs, prepend=0),
+            "counts": self.counts.astype(np.uint32),
+            "source_totals": self.source_totals.astype(np.uint32),
+            "target_totals": self.target_totals.astype(np.uint32),
+        }
+
+    def save(self, path: Path, **extra: NDArray[np.generic]) -> None:
+        np.savez_compressed(path, allow_pickle=False, **self.arrays(), **extra)
+
+    @classmethod
+    def load(cls, path: Path) -> "LexicalTable":
+        with np.load(path) as stored:
+            counts = (stored[name] for name in ("counts", "source_totals", "target_totals"))
+            return cls(stored["pair_steps"].cumsum(), *(c.astype(np.int64) for c in counts))
+
+    @cached_property
+    def _strengths(self) -> Floats:
+        target, source = np.divmod(self.pairs, len(self.source_totals))
+        totals = (self.source_totals[source] + _SMOOTHING) * (
+            self.target_totals[target] + _SMOOTHING
+        )
+        return np.asarray(self.counts / np.sqrt(totals), dtype=np.float32)
+
+    def strength(self, target: Ints, source: Ints) -> Floats:
+        """The geometric mean of p(source | target) and p(target | source). Shapes broadcast."""
+        wanted = target * len(self.source_totals) + source
+        if not len(self.pairs):
+            return np.zeros(wanted.shape, np.float32)
+        found = np.minimum(np.searchsorted(self.pairs, wanted), len(self.pairs) - 1)
+        return np.asarray(self._strengths[found] * (self.pairs[found] == wanted))
+
+    def likely_targets(self, count: int) -> tuple[Ints, Floats]:
+        """For each source unit, its `count` likeliest targets and p(target | source)."""
+        target, source = np.divmod(self.pairs, len(self.source_totals))
+        order = np.lexsort((-self.counts, source))
+        target, source, counts = target[order], source[order], self.counts[order]
+        rank = np.arange(len(source)) - np.searchsorted(source, source)
+        kept = rank < count
+        targets = np.zeros((len(self.source_totals), count), np.int64)
+        shares = np.zeros(targets.shape, np.float32)
+        targets[source[kept], rank[kept]] = target[kept]
+        shares[source[kept], rank[kept]] = (counts / (self.source_totals[source] + _SMOOTHING))[
+            kept
+        ]
+        return targets, shares
+
+
+@dataclass(frozen=True)
+class WordTable:
+    """A lexical table of folded words. Number 0 is the unknown word on both sides."""
+
+    table: LexicalTable
+    source_words: dict[str, int]
+    target_words: dict[str, int]
+
+    def save(self, path: Path) -> None:
+        def packed(words: dict[str, int]) -> NDArray[np.uint8]:
+            return np.frombuffer("\n".join(words).encode(), np.uint8)
+
+        self.table.save(
+            path, source_words=packed(self.source_words), target_words=packed(self.target_words)
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> "WordTable":
+        def numbered(packed: NDArray[np.uint8]) -> dict[str, int]:
+            return {word: i for i, word in enumerate(packed.tobytes().decode().split("\n"))}
+
+        with np.load(path) as stored:
+            words = numbered(stored["source_words"]), numbered(stored["target_words"])
+        return cls(LexicalTable.load(path), *words)
+
+    def source_numbers(self, words: list[str]) -> Ints:
+        return np.array([self.source_words.get(word, 0) for word in words], np.int64)
+
+    def strength(self, target_words: list[str], source_numbers: Ints) -> Floats:
+        """Shape (target words, source words)."""
+        target = np.array([self.target_words.get(word, 0) for word in target_words], np.int64)
+        return self.table.strength(target[:, None], source_numbers)

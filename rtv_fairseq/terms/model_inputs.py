@@ -1,0 +1,166 @@
+"""The arrays that the term-aware network reads, made the same way in training and in search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from rtv_fairseq.arrays import Bools, Floats, Ints, padded
+from rtv_fairseq.terms.lexical_table import LexicalTable
+from rtv_fairseq.text.vocabulary import DEL, EOS, PAD
+from rtv_fairseq.text.words import Span
+
+_NUMBERED_PIECES = 8  # later pieces of a term share one role
+ROLES = 1 + 2 * _NUMBERED_PIECES
+PROGRESS_LEVELS = 32
+_LEVELS_PER_SOURCE = 12  # progress levels that an output as long as its source goes through
+_TRANSLATIONS = 4
+_UNALIGNED = 0.03  # the link strength that a piece keeps for aligning to nothing
+_KNOWN_PLACE = 0.5  # the strength that a glossary match adds, spread over its source pieces
+
+Array = TypeVar("Array")
+
+
+class EncodedTerm(NamedTuple):
+    """`pieces` go to the network. `place` is the term's source pieces, where that is known."""
+
+    pieces: list[int]
+    place: Span | None = None
+    aligned_as: list[int] | None = None  # other pieces to look up in the lexical table
+
+
+class Sentence(NamedTuple):
+    """Source ids without EOS, and the terms."""
+
+    source: list[int]
+    terms: Sequence[EncodedTerm]
+
+
+@dataclass
+class _Arrays:
+    def as_list(self) -> list[Any]:
+        return list(vars(self).values())
+
+
+@dataclass
+class EncoderInputs(_Arrays, Generic[Array]):
+    """A row holds the source, EOS, and each term's pieces. Shapes start with (batch, length)."""
+
+    tokens: Array  # source ids; DEL stands in the place of a term's piece
+    positions: Array
+    roles: Array  # 0 in the source; else the piece's number in its term, and whether it is last
+    owners: Array  # 0 in the source; else the term's number from 1
+    translations: Array  # (..., 4) a source piece's likeliest target pieces; a term's own piece
+    shares: Array  # (..., 4) their weights
+    links: Array  # (..., length) alignment weights between the terms' pieces and the source's
+    pooling: Array  # (batch, terms, length) averages each term's pieces
+    first_pieces: Array  # (batch, terms)
+
+
+@dataclass
+class DecoderInputs(_Arrays, Generic[Array]):
+    """Shapes start with (batch, steps) in training and (batch, beam) in search."""
+
+    tokens: Array  # the piece written last, be it free text or the end of a term
+    positions: Array  # how many pieces are written
+    progress: Array  # the same, against the source's length
+    term_mix: Array  # (..., 2 * terms) the term just placed, then weights for those pending
+
+
+def progress(positions: Ints, source_lengths: Ints) -> Ints:
+    return np.minimum(positions * _LEVELS_PER_SOURCE // (source_lengths + 1), PROGRESS_LEVELS - 1)
+
+
+def term_mix(just_placed: Bools, pending: Bools) -> Floats:
+    weights = pending / np.sqrt(pending.sum(-1, keepdims=True, dtype=np.float32) + 1)
+    return np.concatenate([just_placed, weights], -1, dtype=np.float32)
+
+
+class InputBuilder:
+    def __init__(self, table: LexicalTable) -> None:
+        self._table = table
+        self._translations, self._shares = table.likely_targets(_TRANSLATIONS)
+
+    def _alignment(self, terms: list[EncodedTerm], sources: Ints, term_of: Ints) -> Floats:
+        """For each piece of `terms`, weights over its source. `sources` has one row a term."""
+        looked_up = [term.aligned_as or term.pieces for term in terms]
+        counts = np.array([len(pieces) for pieces in looked_up])
+        pieces = np.concatenate(looked_up)
+        strength = self._table.strength(pieces[:, None], sources.repeat(counts, 0))
+        starts = counts.cumsum() - counts
+        whole = np.add.reduceat(strength, starts) / np.sqrt(counts, dtype=np.float32)[:, None]
+        hidden = np.array([term.aligned_as is not None for term in terms])
+        weights = whole[term_of]
+        weights[~hidden[term_of]] += 2 * strength[~hidden.repeat(counts)]
+        if any(term.place for term in terms):
+            places = np.array([term.place or (0, 0) for term in terms])[term_of]
+            start, end = places[:, :1], places[:, 1:]
+            inside = (start <= np.arange(sources.shape[1])) & (np.arange(sources.shape[1]) < end)
+            placed = (weights + _KNOWN_PLACE / np.maximum(end - start, 1)) * inside
+            weights = np.where(end > start, placed, weights)
+        return np.asarray(weights / (weights.sum(1, keepdims=True) + _UNALIGNED), np.float32)
+
+    def __call__(self, sentences: Sequence[Sentence]) -> EncoderInputs[Any]:
+        lengths = [len(s.source) + 1 + sum(len(t.pieces) for t in s.terms) for s in sentences]
+        tokens = padded([[*s.source, EOS] for s in sentences], PAD, max(lengths))
+        batch, length = tokens.shape
+        first = padded([[term.pieces[0] for term in s.terms] for s in sentences], PAD)
+        inputs: EncoderInputs[Any] = EncoderInputs(
+            tokens=tokens,
+            positions=np.tile(np.arange(length), (batch, 1)),
+            roles=np.zeros_like(tokens),
+            owners=np.zeros_like(tokens),
+            translations=self._translations[tokens],
+            shares=self._shares[tokens],
+            links=np.zeros((batch, length, length), np.float32),
+            first_pieces=first,
+            pooling=np.zeros((*first.shape, length), np.float32),
+        )
+        if any(sentence.terms for sentence in sentences):
+            self._add_terms(inputs, sentences)
+        return inputs
+
+    def _add_terms(self, inputs: EncoderInputs[Any], sentences: Sequence[Sentence]) -> None:
+        terms = [term for sentence in sentences for term in sentence.terms]
+        layout = []
+        for i, sentence in enumerate(sentences):
+            start = len(sentence.source) + 1
+            for n, term in enumerate(sentence.terms):
+                layout.append((i, n, start, len(term.pieces)))
+                start += len(term.pieces)
+        by_term = np.array(layout)
+        term_of = np.arange(len(terms)).repeat(by_term[:, 3])
+        row, number, first, size = by_term[term_of].T  # one entry a piece
+        within = np.arange(len(term_of)) - np.searchsorted(term_of, term_of)
+        at = row, first + within
+
+        longest = max(len(sentence.source) for sentence in sentences)
+        sources = inputs.tokens[by_term[:, 0], :longest]
+        inputs.links[row, first + within, :longest] = self._alignment(terms, sources, term_of)
+        back = inputs.links.swapaxes(1, 2)
+        inputs.links += back / np.maximum(back.sum(2, keepdims=True), 1)
+
+        inputs.tokens[at] = DEL
+        inputs.positions[at] = 0
+        inputs.roles[at] = 1 + 2 * np.minimum(within, _NUMBERED_PIECES - 1) + (within == size - 1)
+        inputs.owners[at] = number + 1
+        inputs.translations[row, first + within, 0] = np.concatenate([t.pieces for t in terms])
+        inputs.shares[row, first + within, 0] = 1
+        inputs.pooling[row, number, first + within] = 1 / size
+
+
+def predecessors(terms: Sequence[EncodedTerm], in_order: bool) -> list[int]:
+    """For each term, the one that must be placed before it, or -1.
+
+    Copies of a term go in turn even in a free order, or they would split its probability.
+    """
+    if in_order:
+        return list(range(-1, len(terms) - 1))
+    latest: dict[tuple[Any, ...], int] = {}
+    earlier = []
+    for i, term in enumerate(terms):
+        key = (*term.pieces, term.place, *(term.aligned_as or ()))
+        earlier.append(latest.get(key, -1))
+        latest[key] = i
+    return earlier

@@ -1,0 +1,63 @@
+"""The paper's orders for a sentence's terms."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from rtv_fairseq.arrays import Floats
+from rtv_fairseq.assets import Assets
+from rtv_fairseq.terms.term import Term, locate
+from rtv_fairseq.text.words import Span, fold, split_words, word_spans
+
+ORDERS = ("sorted", "random", "given", "oracle", "learned")
+
+
+def canonical(terms: Sequence[Term]) -> list[Term]:
+    """An order that does not depend on the one given."""
+    return sorted(terms, key=lambda term: (term.text, term.place or ()))
+
+
+def word_links(
+    source: str, terms: Sequence[str], assets: Assets
+) -> tuple[list[Span], list[Floats]]:
+    """The source's words, and for each term the strength of (its words, those words)."""
+    table, spans = assets.word_table, word_spans(source, assets.source_lang)
+    numbers = table.source_numbers([fold(source[start:end]) for start, end in spans])
+    words = (split_words(fold(term), assets.target_lang) for term in terms)
+    return spans, [table.strength(term_words, numbers) for term_words in words]
+
+
+def aligned_places(source: str, terms: Sequence[Term], assets: Assets) -> list[float]:
+    """For each term, where its best-aligned source word starts; infinity if none aligns.
+
+    That word is the best over all the term's words, and the earliest on a tie.
+    """
+    spans, links = word_links(source, [term.text for term in terms], assets)
+    aligned = (spans[int(link.max(0).argmax())][0] if link.any() else math.inf for link in links)
+    return [term.place[0] if term.place else at for term, at in zip(terms, aligned, strict=True)]
+
+
+def _by_place(terms: Sequence[Term], places: Sequence[float]) -> list[Term]:
+    return [terms[i] for i in sorted(range(len(terms)), key=places.__getitem__)]
+
+
+def order_terms(
+    order: str,
+    source: str,
+    terms: Sequence[Term],
+    assets: Assets,
+    reference: str = "",
+    seed: int = 1,
+) -> list[Term]:
+    """`learned` leaves the order to the model. Terms with no place go last."""
+    if order == "given" or len(terms) < 2:
+        return list(terms)
+    ordered = canonical(terms)
+    if order == "sorted":
+        return _by_place(ordered, aligned_places(source, ordered, assets))
+    if order == "oracle":
+        spans = locate([term.text for term in ordered], reference)
+        return _by_place(ordered, [span[0] if span else math.inf for span in spans])
+    if order == "random":
+        random.Random(f"{seed} {source}").shuffle(ordered)
+    return ordered

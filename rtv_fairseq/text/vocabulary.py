@@ -1,0 +1,101 @@
+"""A SentencePiece model whose ids are also those of its fairseq dictionary."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+import sentencepiece as spm
+
+from rtv_fairseq.errors import RtvError
+from rtv_fairseq.text.words import Span
+
+BOS, PAD, EOS, UNK, DEL = range(5)
+FIRST_PIECE = 5
+SPACE = "▁"
+
+_TRAINING_LINES = 200_000
+_COVERAGE = 0.9999
+_LEAST_COVERAGE = 0.98  # SentencePiece accepts no less
+_THREADED_FROM = 256  # below this many lines, starting threads costs more than it saves
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _character_coverage(lines: Sequence[str], size: int, name: str) -> float:
+    """The share of the text to cover, leaving a quarter of the pieces for longer strings."""
+    counts = sorted(Counter("".join(lines)).values(), reverse=True)
+    total = sum(counts)
+    coverage = min(_COVERAGE, sum(counts[: (size - FIRST_PIECE) * 3 // 4]) / total)
+    if coverage < _LEAST_COVERAGE:
+        raise RtvError(
+            f"{name} has {len(counts):,} different characters, too many for --vocab-size {size}. "
+            f"Give at least {len(counts) * 4 // 3 + 2 * FIRST_PIECE}."
+        )
+    return 1.0 if counts[-1] > total * (1 - coverage) else coverage
+
+
+class Vocabulary:
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        self._processor = spm.SentencePieceProcessor(model_proto=model)
+
+    @classmethod
+    def train(cls, lines: Sequence[str], size: int, *, normalize: bool, name: str) -> "Vocabulary":
+        """At most `size` pieces. Target text is not normalised, so `℃` can be written."""
+        sample = [_single_spaced(line) for line in lines[:: len(lines) // _TRAINING_LINES + 1]]
+        model = io.BytesIO()
+        spm.SentencePieceTrainer.train(
+            sentence_iterator=iter(sample),
+            model_writer=model,
+            vocab_size=size,
+            hard_vocab_limit=False,
+            character_coverage=_character_coverage(sample, size, name),
+            normalization_rule_name="nmt_nfkc" if normalize else "identity",
+            bos_id=BOS,
+            pad_id=PAD,
+            eos_id=EOS,
+            unk_id=UNK,
+            control_symbols=["<del>"],
+            max_sentence_length=1 << 16,
+            minloglevel=2,
+        )
+        return cls(model.getvalue())
+
+    def __len__(self) -> int:
+        return len(self._processor)
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        return list(self._processor.id_to_piece(list(range(len(self)))))
+
+    @cached_property
+    def surfaces(self) -> list[str]:
+        """The text that each id writes; none for the inner symbols."""
+        return [""] * FIRST_PIECE + [p.replace(SPACE, " ") for p in self.pieces[FIRST_PIECE:]]
+
+    @cached_property
+    def surprisals(self) -> list[float]:
+        """Minus the log of each piece's frequency in the training text."""
+        scores = [-score for score in self._processor.get_score(list(range(len(self))))]
+        scores[UNK] = max(scores)
+        return scores
+
+    def encode(self, text: str) -> list[int]:
+        return list(self._processor.encode(_single_spaced(text)))
+
+    def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
+        if len(texts) < _THREADED_FROM:
+            return [self.encode(text) for text in texts]
+        return list(self._processor.encode([_single_spaced(text) for text in texts]))
+
+    def spans(self, text: str) -> list[tuple[int, Span]]:
+        """The ids of `encode`, each with the characters of `text` that it stands for."""
+        spaced = "".join(" " if char.isspace() else char for char in text)
+        _, origins = self._processor.normalize(spaced, with_offsets=True)
+        ends = accumulate(map(len, self._processor.encode_as_pieces(spaced)), initial=0)
+        spans = [(origins[start], origins[end]) for start, end in pairwise(ends)]
+        return list(zip(self._processor.encode(spaced), spans, strict=True))
