@@ -1,0 +1,138 @@
+"""The term-aware network: it reads the terms beside the source, and points at one to place it."""
+
+import functools
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from rtv_fairseq.config import NetworkConfig
+from rtv_fairseq.network.layers import BARRED, Packing, embedding, linear
+from rtv_fairseq.network.stacks import Network, Predictions, padding_bias
+from rtv_fairseq.terms.model_inputs import PROGRESS_LEVELS, ROLES, DecoderInputs, EncoderInputs
+from rtv_fairseq.text.vocabulary import PAD
+
+# Fixed attention biases, which save a short training the time of finding them. Encoder heads take
+# these rows in turn: slope to the left, slope to the right, cost of leaving one's own source or
+# term, and gain for an alignment link.
+_ENCODER_PRIORS = (
+    (0.4, 1.0, 4.0, 0.0),
+    (1.0, 0.4, 4.0, 0.0),
+    (0.1, 0.1, 3.0, 6.0),
+    (0.0, 0.0, 0.0, 0.0),
+)
+_DECODER_SLOPES = (0.7, 0.25, 0.05, 0.0)
+_ORDER_WEIGHT = 0.25
+
+
+class Pointer(Network):
+    priors: Tensor
+    slopes: Tensor
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__(config)
+        width = config.width
+        self.embed_roles = embedding(ROLES, width)
+        self.embed_progress = embedding(PROGRESS_LEVELS, width, scale=0.0)
+        self.along_links = nn.ModuleList([linear(width, width), linear(width, width, gain=0.0)])
+        self.term_key = linear(width, width, gain=0.5)
+        self.term_placed = linear(width, width, gain=0.5)
+        self.term_pending = linear(width, width, gain=0.3)
+        self.spacing = embedding(2, width)  # a term after a space, and joined to what is before
+
+        turns = torch.arange(config.heads) % len(_ENCODER_PRIORS)
+        self.register_buffer("priors", torch.tensor(_ENCODER_PRIORS)[turns], persistent=False)
+        self.register_buffer("slopes", torch.tensor(_DECODER_SLOPES)[turns], persistent=False)
+
+    def _encoder_bias(self, owners: Tensor, links: Tensor, present: Tensor) -> Tensor:
+        """(batch, heads, length, length)."""
+        index = torch.arange(owners.shape[1], device=owners.device)
+        distance = (index - index[:, None]).float()
+        left, right, leaving, linked = self.priors.T[:, :, None, None]
+        near = torch.minimum(left * distance, -right * distance)
+        same = (owners[:, :, None] == owners[:, None, :])[:, None]
+        return torch.where(same, near, linked * links.sqrt()[:, None] - leaving) + padding_bias(
+            present
+        )
+
+    def _follow_links(self, layer: nn.Module, links: Tensor, packing: Packing, x: Tensor) -> Tensor:
+        """Terms take in the source that they align to, and the source takes in its terms."""
+        normal = packing.unpack(functional.layer_norm(x, (self.config.width,)))
+        change: Tensor = layer(packing.pack(links @ normal))
+        return x + change
+
+    def _mean_embedding(self, pieces: Tensor, shares: Tensor) -> Tensor:
+        table = self.decoder.embed_tokens.weight
+        if self.training:  # the same sum, with no tensor of all the rows to go back through
+            return functional.embedding_bag(pieces, table, mode="sum", per_sample_weights=shares)
+        return (shares[..., None, :] @ functional.embedding(pieces, table))[..., 0, :]
+
+    def start(self, inputs: Sequence[Tensor]) -> list[Tensor]:
+        given = EncoderInputs(*inputs)
+        present = given.tokens != PAD
+        packing = self.encoder.packing(present)
+        pack, target_table = packing.pack, self.decoder.embed_tokens
+
+        translations = self._mean_embedding(pack(given.translations), pack(given.shares))
+        x = self.encoder.embed(pack(given.tokens), pack(given.positions))
+        x = x + self.encoder.scale * (translations + self.embed_roles(pack(given.roles)))
+        following = [
+            functools.partial(self._follow_links, layer, given.links, packing)
+            for layer in self.along_links
+        ]
+        bias = self._encoder_bias(given.owners, given.links, present)
+        states = self.encoder(x, bias, packing, following)
+
+        terms = given.pooling @ packing.unpack(states)  # (batch, terms, width)
+        # A term's key starts from its first piece, to gain from what the decoder knows of words.
+        keys = self.term_key(terms) / self.encoder.scale + target_table(given.first_pieces)
+        keys = (keys[:, :, None] + self.spacing.weight).flatten(1, 2)
+        term_inputs = torch.cat([self.term_placed(terms), self.term_pending(terms)], 1)
+        return [keys.mT, term_inputs, *self.decoder.remember(states, present, packing)]
+
+    def _embed(self, given: DecoderInputs[Tensor], term_inputs: Tensor) -> Tensor:
+        x = self.decoder.embed(given.tokens, given.positions) + given.term_mix @ term_inputs
+        return x + self.decoder.scale * self.embed_progress.forward(given.progress)
+
+    def forward(
+        self,
+        encoder_inputs: Sequence[Tensor],
+        decoder_inputs: Sequence[Tensor],
+        available: Tensor,
+        target: Tensor,
+        next_terms: Tensor,
+    ) -> Predictions:
+        """`available` (batch, steps, terms) marks the terms that each step may place.
+
+        In `target` (batch, steps), term t is `vocabulary + 2 * t`, plus 1 if it is joined.
+        `next_terms` is the term that will be placed next, or -1.
+        """
+        keys, term_inputs, *memory = self.start(encoder_inputs)
+        scored = target != PAD
+        packing = Packing(scored)
+        x = packing.pack(self._embed(DecoderInputs(*decoder_inputs), term_inputs))
+        index = torch.arange(target.shape[1], device=target.device)
+        distance = index - index[:, None]
+        bias = torch.where(distance > 0, BARRED, self.slopes[:, None, None] * distance)
+        features, _ = self.decoder(x, bias[None], memory, packing=packing)
+        term_logits = packing.pack(packing.unpack(features) @ keys)
+        barred = ~packing.pack(available).repeat_interleave(2, -1)
+        term_logits = term_logits.float().masked_fill(barred, BARRED)
+        # Naming the next term at every step teaches the order faster than placing it does alone.
+        by_term = term_logits.unflatten(1, (-1, 2)).logsumexp(2)
+        order = functional.cross_entropy(
+            by_term, next_terms[scored], ignore_index=-1, reduction="sum"
+        )
+        return Predictions(features, target[scored], term_logits, _ORDER_WEIGHT * order)
+
+    def step(
+        self, inputs: Sequence[Tensor], constants: Sequence[Tensor], past: Sequence[Tensor]
+    ) -> tuple[list[Tensor], list[Tensor]]:
+        """Logits (batch, beam, vocabulary) for the pieces and (batch, beam, 2 * terms)."""
+        keys, term_inputs, *memory = constants
+        x = self._embed(DecoderInputs(*inputs), term_inputs)
+        distance = torch.arange(-past[0].shape[2], 1, device=x.device)
+        bias = self.slopes[None, :, None, None] * distance
+        features, cache = self.decoder(x, bias, memory, past)
+        return [self.piece_logits(features), features @ keys], cache

@@ -1,0 +1,1 @@
+"""Loss, optimiser and batches for training, in plain torch."""
