@@ -1,0 +1,1 @@
+"""Search, and the guarantee. It is NumPy code; a `Runner` does the network's part."""

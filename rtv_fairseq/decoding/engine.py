@@ -1,0 +1,157 @@
+"""Sentences and their terms to text: ordering, encoding, batching and search."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from rtv_fairseq.assets import Assets
+from rtv_fairseq.config import RECOVERSAT, SearchSettings
+from rtv_fairseq.decoding.hypotheses import Hypotheses
+from rtv_fairseq.decoding.pointer_search import PointerSearch
+from rtv_fairseq.decoding.repetition import Repetition
+from rtv_fairseq.decoding.runner import DecoderState, Runner
+from rtv_fairseq.decoding.segment_search import search_segments
+from rtv_fairseq.decoding.spelling import Found, Speller
+from rtv_fairseq.errors import RtvError
+from rtv_fairseq.limits import MAX_BEAM, check_source, clean_terms
+from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
+from rtv_fairseq.terms.ordering import ORDERS, order_terms
+from rtv_fairseq.terms.term import Term
+from rtv_fairseq.text.vocabulary import UNK
+from rtv_fairseq.text.words import Span, uses_spaces
+
+# The network sees the two ends of a term that is longer than this, or than its share of the total.
+_PIECES_A_TERM = 48
+_PIECES_OF_ALL_TERMS = 1_024
+_ATTENTION_CELLS = 1 << 20  # a batch's sentences times their length squared
+
+
+class Request(NamedTuple):
+    source: str
+    terms: Sequence[Term] = ()
+    reference: str = ""  # for the oracle order
+
+    @classmethod
+    def of(cls, source: str, terms: Sequence[str], where: str, reference: str = "") -> "Request":
+        """From a user's input, checked against the limits."""
+        check_source(source, where)
+        return cls(source, [Term(text) for text in clean_terms(terms, where)], reference)
+
+
+class Translation(NamedTuple):
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class SearchOptions:
+    beam: int = 1
+    order: str | None = None  # None for the model's default
+    allow_drop: bool = False
+    seed: int = 1
+    scored: bool = False
+
+
+def _length(sentence: Sentence) -> int:
+    return len(sentence.source) + 1 + sum(len(term.pieces) for term in sentence.terms)
+
+
+def _piece_span(place: Span, pieces: Sequence[tuple[int, Span]]) -> Span | None:
+    inside = [
+        i for i, (_, (start, end)) in enumerate(pieces) if start < place[1] and place[0] < end
+    ]
+    return (inside[0], inside[-1] + 1) if inside else None
+
+
+class Engine:
+    def __init__(self, runner: Runner, assets: Assets, settings: SearchSettings) -> None:
+        self.runner = runner
+        self.assets = assets
+        self.settings = settings
+        self._segmented = runner.config.kind == RECOVERSAT
+        self._speller = Speller(assets.target, uses_spaces(assets.target_lang))
+
+    @cached_property
+    def _build_inputs(self) -> InputBuilder:
+        return InputBuilder(self.assets.piece_table)
+
+    def order_of(self, options: SearchOptions) -> str:
+        return options.order or ("sorted" if self._segmented else "learned")
+
+    def check(self, options: SearchOptions) -> None:
+        """Refuse what this model cannot do."""
+        if not isinstance(options.beam, int) or not 1 <= options.beam <= MAX_BEAM:
+            raise RtvError(f"The beam must be from 1 to {MAX_BEAM}, not {options.beam!r}.")
+        if self.order_of(options) not in ORDERS:
+            raise RtvError(f"The order must be one of {', '.join(ORDERS)}, not {options.order!r}.")
+        if self._segmented and options.order == "learned":
+            raise RtvError("recoversat learns no order. Use sorted, random, given or oracle.")
+        if options.allow_drop and not self._segmented:
+            raise RtvError("--rtv-allow-drop is for recoversat. This model places every term.")
+
+    def _encode(self, source: str, terms: Sequence[Term]) -> Sentence:
+        spans = self.assets.source.spans(source) if any(term.place for term in terms) else []
+        most = max(2, min(_PIECES_A_TERM, _PIECES_OF_ALL_TERMS // max(len(terms), 1)))
+        encoded = []
+        for text, place in terms:
+            pieces = self.assets.target.encode(text) or [UNK]
+            if len(pieces) > most:
+                pieces = pieces[: most // 2] + pieces[-(most // 2) :]
+            encoded.append(EncodedTerm(pieces, place and _piece_span(place, spans)))
+        return Sentence(self.assets.source.encode(source), encoded)
+
+    def _batches(self, sentences: Sequence[Sentence], beam: int) -> Iterator[list[int]]:
+        """Indices of sentences of like length, the longest first."""
+        lengths = [_length(sentence) for sentence in sentences]
+        order = sorted(range(len(lengths)), key=lambda i: -lengths[i])
+        # A small job is shared out too, so that no worker idles.
+        tokens = min(self.runner.batch_tokens, max(sum(lengths) // self.runner.workers, 64))
+        start = 0
+        while start < len(order):
+            longest = max(lengths[order[start]], 8)
+            size = min(tokens // longest, _ATTENTION_CELLS // longest**2)
+            size = max(1, size // max(1, beam // 2))
+            yield order[start : start + size]
+            start += size
+
+    def _search(self, options: SearchOptions, batch: list[Sentence]) -> list[Found]:
+        if self._segmented:
+            return search_segments(
+                self.runner, self._speller, batch, options.allow_drop, options.scored
+            )
+        state = DecoderState(self.runner, self._build_inputs(batch).as_list(), options.beam)
+        live = Hypotheses(batch, in_order=self.order_of(options) != "learned")
+        echoes = [
+            [run for term in s.terms for run in self._speller.echoes(term.pieces)] for s in batch
+        ]
+        search = PointerSearch(state, live, Repetition(echoes), self._speller, self.settings)
+        return search.greedy(options.scored) if options.beam == 1 else search.beam(options.beam)
+
+    def score(self, requests: Sequence[Request]) -> list[float]:
+        """How well each request's terms suit its source, to compare them by."""
+        return [result.score for result in self.translate(requests, SearchOptions(scored=True))]
+
+    def translate(self, requests: Sequence[Request], options: SearchOptions) -> list[Translation]:
+        order = self.order_of(options)
+        terms = [
+            order_terms(order, r.source, r.terms, self.assets, r.reference, options.seed)
+            for r in requests
+        ]
+        sentences = [self._encode(r.source, t) for r, t in zip(requests, terms, strict=True)]
+        batches = list(self._batches(sentences, options.beam))
+        jobs = [[sentences[i] for i in batch] for batch in batches]
+        search = partial(self._search, options)
+        if len(jobs) > 1 and self.runner.workers > 1:
+            with ThreadPoolExecutor(self.runner.workers) as pool:
+                results = list(pool.map(search, jobs))
+        else:
+            results = list(map(search, jobs))
+
+        translations = [Translation("", 0.0)] * len(requests)
+        for batch, found in zip(batches, results, strict=True):
+            for i, (choices, score) in zip(batch, found, strict=True):
+                text = self._speller.text(choices, [term.text for term in terms[i]])
+                translations[i] = Translation(text, score)
+        return translations

@@ -1,0 +1,89 @@
+"""Runs an exported network in ONNX Runtime, with integer products. It needs no torch.
+
+The graphs hold no large weights. Each is named for the stored weight that it is made from.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from rtv_fairseq.arrays import Floats, Ints
+from rtv_fairseq.config import NetworkConfig
+
+# Seven bits: with eight, the integer sums of a processor without VNNI can overflow.
+_LARGEST_WEIGHT = 63
+INTEGER, FLOAT = "integer", "float"
+
+
+def weight_scales(weight: Floats) -> Floats:
+    """One for each output of a weight (outputs, inputs)."""
+    return np.asarray(np.maximum(np.abs(weight).max(1), 1e-8) / _LARGEST_WEIGHT, np.float32)
+
+
+def in_form(stored: NDArray[Any], form: str) -> NDArray[Any]:
+    weight = stored.astype(np.float32)
+    if form == FLOAT:
+        return weight
+    weight /= weight_scales(weight)[:, None]
+    return np.ascontiguousarray(np.rint(weight, out=weight).astype(np.int8).T)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Graph:
+    def __init__(self, graph: bytes, weights: Mapping[str, NDArray[Any]]) -> None:
+        options = onnxruntime.SessionOptions()
+        # Whole batches run side by side, which scales better than splitting these small products.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # shapes change at every step
+        options.log_severity_level = 3
+        self._weights = [onnxruntime.OrtValue.ortvalue_from_numpy(w) for w in weights.values()]
+        options.add_external_initializers(list(weights), self._weights)
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._outputs = [made.name for made in self._session.get_outputs()]
+
+    def __call__(self, inputs: Sequence[Any]) -> list[Any]:
+        feed = dict(zip(self._inputs, inputs, strict=True))
+        return self._session.run(self._outputs, feed)
+
+
+class OnnxRunner:
+    batch_tokens = 2_560
+
+    def __init__(
+        self,
+        config: NetworkConfig,
+        graphs: Mapping[str, bytes],
+        needs: Mapping[str, Mapping[str, Sequence[str]]],
+        weights: Mapping[str, NDArray[Any]],
+        workers: int,
+    ) -> None:
+        """`needs` gives, for each graph and initializer, a stored weight's name and its form."""
+        self.config = config
+        self.workers = workers
+        self._start, self._step = (
+            _Graph(graphs[g], {k: in_form(weights[n], form) for k, (n, form) in needs[g].items()})
+            for g in ("start", "step")
+        )
+
+    def start(self, inputs: Sequence[Any]) -> list[Any]:
+        return self._start(inputs)
+
+    def step(
+        self, inputs: Sequence[Any], constants: list[Any], past: list[Any]
+    ) -> tuple[list[Floats], list[Any]]:
+        outputs = self._step([*inputs, *constants, *past])
+        return outputs[: -len(past)], outputs[-len(past) :]
+
+    def zeros(self, shape: tuple[int, ...]) -> Floats:
+        return np.zeros(shape, np.float32)
+
+    def take(self, arrays: list[Any], rows: Ints) -> list[Any]:
+        return [array.take(rows, 0) for array in arrays]

@@ -1,0 +1,111 @@
+"""RecoverSAT's greedy search, with forced translation: all segments of all sentences in a step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rtv_fairseq.arrays import Bools, Ints, padded, rows_of
+from rtv_fairseq.decoding.runner import DecoderState, Runner
+from rtv_fairseq.decoding.spelling import Found, Speller, log_normalizer
+from rtv_fairseq.terms.model_inputs import Sentence
+from rtv_fairseq.terms.segments import assign_terms
+from rtv_fairseq.text.vocabulary import BOS, DEL, EOS, PAD
+
+_EXTRA_STEPS = 20
+
+
+@dataclass
+class _Segments:
+    """The unfinished sentences. Shapes start with (sentences, K), or (sentences, 1)."""
+
+    sentence: Ints
+    limit: Ints  # the step from which no more free text is written
+    forced: Ints  # (..., pieces + 1) the pieces of a segment's terms, end to end, then PAD
+    closes: Ints  # (..., pieces + 1) at a term's last piece its choice, else PAD
+    cursor: Ints  # the next forced piece
+    tokens: Ints
+    in_term: Bools
+    after_term: Bools
+    ended: Bools
+    written: Bools  # (sentences, steps * K) which entries of the cache count
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence], count: int, size: int, drop: bool) -> "_Segments":
+        forced, closes = [], []
+        for _, terms in sentences:
+            for numbers in assign_terms(len(terms), count, drop):
+                forced.append([*(piece for t in numbers for piece in terms[t].pieces), PAD])
+                marks = ([PAD] * (len(terms[t].pieces) - 1) + [size + 2 * t] for t in numbers)
+                closes.append([*(mark for term in marks for mark in term), PAD])
+        shape = len(sentences), count
+        lengths = np.array([[len(sentence.source)] for sentence in sentences])
+        pieces = padded(forced, PAD).reshape(*shape, -1)
+        return cls(
+            sentence=np.arange(len(sentences)),
+            limit=np.where(lengths > 0, lengths // count + _EXTRA_STEPS, 0),
+            forced=pieces,
+            closes=padded(closes, PAD).reshape(*shape, -1),
+            cursor=np.zeros(shape, np.int64),
+            tokens=np.full(shape, BOS),
+            in_term=pieces[..., 0] != PAD,
+            after_term=np.zeros(shape, bool),
+            ended=np.zeros(shape, bool),
+            written=np.zeros((len(sentences), 0), bool),
+        )
+
+    def advance(self, chosen: Ints, allow_drop: bool) -> Ints:
+        """Take the model's choices, EOS where it had none. Return what each segment wrote."""
+        piece, closes = (
+            np.take_along_axis(script, self.cursor[..., None], 2)[..., 0]
+            for script in (self.forced, self.closes)
+        )
+        if not allow_drop:
+            chosen = np.where((chosen == DEL) & (self.forced[..., 0] != PAD), EOS, chosen)
+        # A segment takes its next term where it would have ended.
+        forcing = (chosen == EOS) & (piece != PAD) & ~self.ended
+        self.cursor += forcing
+        self.after_term = forcing & (closes != PAD)
+        self.in_term = forcing & ~self.after_term
+        self.tokens = np.where(forcing, piece, chosen)
+        self.ended |= ~forcing & ((chosen == EOS) | (chosen == DEL))
+        return np.where(forcing, closes, np.where(chosen == EOS, PAD, chosen))
+
+
+def search_segments(
+    runner: Runner, speller: Speller, sentences: Sequence[Sentence], allow_drop: bool, scored: bool
+) -> list[Found]:
+    count = runner.config.segments
+    state = DecoderState(runner, [padded([[*s.source, EOS] for s in sentences], PAD)])
+    live = _Segments.of(sentences, count, speller.size, allow_drop)
+    steps: list[Ints] = []
+    totals, choices_made = np.zeros((2, len(sentences)))
+    while len(live.sentence):
+        live.written = np.concatenate([live.written, ~live.ended], 1)
+        choosing = ~live.ended & ~live.in_term & (len(steps) < live.limit)
+        positions = np.full_like(live.tokens, len(steps))
+        (logits,) = state.step([live.tokens, positions, live.written, np.flatnonzero(choosing)])
+        normalizer = log_normalizer(logits) if scored else 0
+
+        deleting = logits[:, DEL].copy()
+        speller.bar_inner_symbols(logits)
+        logits[:, DEL] = deleting
+        logits[live.after_term[choosing]] += speller.after_term
+        chosen = np.full_like(live.tokens, EOS)
+        chosen[choosing] = logits.argmax(1)
+        if scored:
+            owners = live.sentence[choosing.nonzero()[0]]
+            np.add.at(totals, owners, logits.max(1) - normalizer)
+            np.add.at(choices_made, owners, 1)
+
+        steps.append(np.full((len(sentences), count), PAD))
+        steps[-1][live.sentence] = live.advance(chosen, allow_drop)
+        if (finished := live.ended.all(1)).any():
+            rows = np.flatnonzero(~finished)
+            live = rows_of(live, rows)
+            state.keep(rows, rows)
+
+    written = np.stack(steps, -1)  # (sentences, K, steps)
+    kept = (written != PAD) & ~(written == DEL).any(-1, keepdims=True)
+    scores = totals / np.maximum(choices_made, 1)
+    return [Found(w[k].tolist(), float(s)) for w, k, s in zip(written, kept, scores, strict=True)]

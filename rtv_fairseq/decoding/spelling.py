@@ -1,0 +1,84 @@
+"""From a search's choices to text.
+
+A choice is a piece id, or `vocabulary + 2 * t` for term t, plus 1 if it is joined to the text
+before it. A term is one choice and is written as the user's own string, so it cannot be
+misspelt, split or shared with another term.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rtv_fairseq.arrays import Floats
+from rtv_fairseq.text.vocabulary import EOS, FIRST_PIECE, Vocabulary
+from rtv_fairseq.text.words import is_letter, is_spaced_letter
+
+
+class Found(NamedTuple):
+    """A search's result. `score` is the mean log-probability of a choice, where asked for."""
+
+    choices: list[int]
+    score: float
+
+
+def log_normalizer(*logits: Floats) -> Floats:
+    """`logsumexp` over the last axis of all the parts together."""
+    peak = np.max([part.max(-1) for part in logits], 0)
+    total = sum(np.exp(part - peak[..., None]).sum(-1) for part in logits)
+    return np.asarray(peak + np.log(total))
+
+
+class Speller:
+    def __init__(self, vocabulary: Vocabulary, spaced: bool) -> None:
+        self.size = len(vocabulary)
+        self._surfaces = vocabulary.surfaces
+        self._spaced = spaced
+        letter = is_letter if spaced else is_spaced_letter
+        self.grows_word = np.array([letter(surface[:1]) for surface in self._surfaces])
+        # Added to the logits after a term, so that `cell` does not grow into `cells`.
+        self.after_term = np.where(self.grows_word, -np.inf, 0).astype(np.float32)
+        self._vocabulary = vocabulary
+        self._starts_word = [surface[:1] == " " or not spaced for surface in self._surfaces]
+
+    @staticmethod
+    def bar_inner_symbols(logits: Floats) -> None:
+        logits[..., :EOS] = logits[..., EOS + 1 : FIRST_PIECE] = -np.inf
+
+    def echoes(self, term: list[int]) -> list[list[int]]:
+        """Ways to spell the term in free text, each up to the first piece of its last word.
+
+        A penalty on that piece steers away from the term without garbling a word.
+        """
+        text = "".join([self._surfaces[piece] for piece in term])
+        others = sorted({text.lower(), text.title()} - {text})
+        runs = []
+        for pieces in (term, *map(self._vocabulary.encode, others)):
+            last_word = max((i for i, p in enumerate(pieces) if self._starts_word[p]), default=0)
+            runs.append(pieces[: last_word + 1])
+        return [run for run in runs if run]
+
+    def _gap(self, left: str, right: str, terms: tuple[bool, bool], wanted: bool) -> str:
+        """What goes between two stretches of text, of which one or both are terms."""
+        if not self._spaced:
+            return " " if is_spaced_letter(left) and is_spaced_letter(right) else ""
+        touching = (terms[1] and is_letter(left)) or (terms[0] and is_letter(right))
+        return " " if wanted or touching else ""
+
+    def text(self, choices: Sequence[int], terms: Sequence[str]) -> str:
+        written, free, after_term = "", "", False
+        for choice in (*choices, None):
+            if choice is not None and choice < self.size:
+                free += self._surfaces[choice]
+                continue
+            if words := " ".join(free.split()):
+                if written:
+                    written += self._gap(written[-1], words[0], (True, False), free[0] == " ")
+                written, after_term = written + words, False
+            if choice is not None:
+                number, joined = divmod(choice - self.size, 2)
+                if written:
+                    wanted = not joined or free[-1:] == " "
+                    written += self._gap(written[-1], terms[number][0], (after_term, True), wanted)
+                written, free, after_term = written + terms[number], "", True
+        return written

@@ -1,0 +1,1 @@
+"""Exported models: one folder with all that translation needs."""

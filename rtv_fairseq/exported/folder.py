@@ -1,0 +1,98 @@
+"""Opening an exported model. Nothing in it is unpickled."""
+
+import ctypes
+import zlib
+from pathlib import Path
+
+import safetensors.numpy
+
+from rtv_fairseq.assets import MANIFEST, Assets, reading
+from rtv_fairseq.config import NetworkConfig, SearchSettings
+from rtv_fairseq.decoding.engine import Engine
+from rtv_fairseq.decoding.runner import Runner
+from rtv_fairseq.errors import RtvError
+from rtv_fairseq.text.files import PathLike
+
+BUNDLED = Path(__file__).parents[1] / "bundled"
+WEIGHTS = "weights.safetensors"
+DEVICES = ("auto", "cpu", "cuda")
+PRECISIONS = ("auto", "fp32")
+
+
+def graph_file(name: str) -> str:
+    return f"{name}.onnx"
+
+
+def checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())
+
+
+def open_model(folder: PathLike | None) -> Assets:
+    """The bundled model, where no folder is given."""
+    if folder is not None and Path(folder).is_file():
+        raise RtvError(f"{folder} is a file. Make a model folder from a checkpoint: `rtv export`.")
+    assets = Assets(BUNDLED if folder is None else folder)
+    if "network" not in assets.manifest:
+        raise RtvError(f"{folder} is a data folder. Make a model folder with `rtv export`.")
+    return assets
+
+
+def _verify(assets: Assets) -> None:
+    with reading(assets.folder / MANIFEST):
+        checksums = dict(assets.manifest["checksums"])
+    for name, expected in checksums.items():
+        with reading(assets.folder / Path(name).name) as path:
+            if checksum(path) != expected:
+                raise ValueError("it has changed since it was exported")
+
+
+def _has_cuda() -> bool:
+    try:  # without a driver, importing torch to ask would only cost a second
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: bool) -> Runner:
+    from safetensors.torch import load_file
+
+    from rtv_fairseq.decoding.torch_runner import TorchRunner
+    from rtv_fairseq.network import build_network
+
+    with reading(assets.folder / MANIFEST):
+        network = build_network(config)
+        network.load_state_dict(load_file(assets.folder / WEIGHTS))
+    return TorchRunner(network.to(device).eval(), exact)
+
+
+def _onnx_runner(assets: Assets, config: NetworkConfig, threads: int | None) -> Runner:
+    from rtv_fairseq.decoding.onnx_runner import OnnxRunner, usable_cores
+
+    with reading(assets.folder / MANIFEST):
+        needs = assets.manifest["graphs"]
+        graphs = {name: (assets.folder / graph_file(name)).read_bytes() for name in needs}
+        weights = safetensors.numpy.load_file(assets.folder / WEIGHTS)
+        return OnnxRunner(config, graphs, needs, weights, threads or usable_cores())
+
+
+def load_engine(assets: Assets, device: str, precision: str, threads: int | None) -> Engine:
+    for name, value, allowed in (("device", device, DEVICES), ("precision", precision, PRECISIONS)):
+        if value not in allowed:
+            raise RtvError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")
+    if threads is not None and threads < 1:
+        raise RtvError(f"The number of threads must be at least 1, not {threads}.")
+    _verify(assets)
+    with reading(assets.folder / MANIFEST):
+        config = NetworkConfig(**assets.manifest["network"])
+        settings = SearchSettings(**assets.manifest["search"])
+    on_cuda = device != "cpu" and _has_cuda()
+    if device == "cuda" and not on_cuda:
+        raise RtvError("CUDA was asked for, but torch finds no GPU.")
+    if on_cuda or precision == "fp32":
+        runner = _torch_runner(assets, config, "cuda" if on_cuda else "cpu", precision == "fp32")
+    else:
+        runner = _onnx_runner(assets, config, threads)
+    return Engine(runner, assets, settings)
