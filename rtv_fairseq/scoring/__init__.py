@@ -1,0 +1,1 @@
+"""BLEU, consistency, RIBES and the order of terms."""

@@ -1,0 +1,69 @@
+"""`rtv tune`: fit the search settings on the validation set, one at a time."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rtv_fairseq.assets import HeldOut
+from rtv_fairseq.config import SearchSettings
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.documents.lines import translate_lines
+from rtv_fairseq.documents.requests import checked_requests
+from rtv_fairseq.scoring.corpus import Scores, score_corpus, tokenizer_for
+
+logger = logging.getLogger(__name__)
+
+# Each setting with its step, by the search that uses it.
+_DEFAULT_SEARCH = (
+    ("eos_penalty", 0.5),
+    ("term_bonus", 0.5),
+    ("repeat_penalty", 0.5),
+    ("echo_penalty", 2.0),
+)
+_BEAM_SEARCH = (("length_penalty", 0.2), ("beam_term_bonus", 0.5))
+_MOST_STEPS = 8
+_LEAST_GAIN = 0.05
+_LENGTH_SLACK = 0.03
+_MOST_REPEATED = 0.02
+
+
+def merit(scores: Scores) -> float:
+    """BLEU, less a point for each percent of excess in length, either way, or in repeated terms."""
+    excess = max(abs(scores.length - 1) - _LENGTH_SLACK, 0) + max(
+        scores.repeated - _MOST_REPEATED, 0
+    )
+    return scores.bleu - 100 * excess
+
+
+def _climb(engine: Engine, valid: HeldOut, beam: int, steps: Sequence[tuple[str, float]]) -> None:
+    requests = checked_requests(valid.sources, valid.terms)
+
+    def trial(settings: SearchSettings) -> float:
+        engine.settings = settings
+        results = translate_lines(engine, requests, SearchOptions(beam), as_documents=False)
+        tokenize = tokenizer_for(engine.assets.target_lang)
+        scores = score_corpus([r.text for r in results], valid.references, valid.terms, tokenize)
+        tried = ", ".join(f"{name} {getattr(settings, name)}" for name, _ in steps)
+        logger.info("beam %d, %s: BLEU %.2f, length %.3f", beam, tried, scores.bleu, scores.length)
+        return merit(scores)
+
+    best = engine.settings
+    best_merit = trial(best)
+    for name, step in steps:
+        start = best
+        for direction in (step, -step):
+            for _ in range(_MOST_STEPS):
+                moved = replace(best, **{name: round(getattr(best, name) + direction, 2)})
+                if (moved_merit := trial(moved)) < best_merit + _LEAST_GAIN:
+                    break
+                best, best_merit = moved, moved_merit
+            if best != start:
+                break
+    engine.settings = best
+
+
+def tune(engine: Engine, valid: HeldOut, beam: int) -> SearchSettings:
+    _climb(engine, valid, 1, _DEFAULT_SEARCH)
+    if beam > 1:
+        _climb(engine, valid, beam, _BEAM_SEARCH)
+    return engine.settings
