@@ -1,0 +1,1 @@
+"""Whole lines and files: paragraphs, glossaries, XLIFF."""

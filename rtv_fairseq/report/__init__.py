@@ -1,0 +1,1 @@
+"""`rtv report`: one self-contained page about any system's output."""
