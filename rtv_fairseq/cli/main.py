@@ -1,0 +1,130 @@
+"""The `rtv` command: its arguments, and how it ends."""
+
+import logging
+import os
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from rtv_fairseq.errors import RtvError
+
+_TERM_FILE = "the terms for each line: tab-separated, in WAT's layout, or JSON Lines"
+_GLOSSARY = "source terms and their translations: CSV, TSV, xlsx or TBX"
+_MODEL = "a folder from `rtv export` (default: the bundled Japanese-English model)"
+_OUTPUT = "write here, once the job is complete (default: standard output)"
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"needs a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def _add_translating(command: Any) -> None:
+    add = command("translate", "translate text or XLIFF, with every term in the output")
+    add("input", nargs="?", help="one sentence or paragraph a line, or XLIFF (default: stdin)")
+    add("--rtv-file", help=_TERM_FILE)
+    add("--glossary", help=_GLOSSARY)
+    add("--model", help=_MODEL)
+    add("--beam", type=_positive, default=1, help="wider is better and slower (default: 1)")
+    add("-o", "--output", help=_OUTPUT)
+    add(
+        "--rtv-order",
+        choices=("learned", "sorted", "random", "given", "oracle"),
+        help="default: learned for rtv_transformer, sorted for recoversat",
+    )
+    add("--ref", help="the references, for --rtv-order oracle")
+    add("--rtv-allow-drop", action="store_true", help="let recoversat drop terms, as in the paper")
+    add("--seed", type=int, default=1, help="for --rtv-order random")
+    add("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add("--precision", choices=("auto", "fp32"), default="auto", help="auto is the fastest")
+    add("--threads", type=_positive, help="default: one for each core")
+
+    add = command("terms", "print the term file that a glossary implies")
+    add("input")
+    add("--glossary", required=True, help=_GLOSSARY)
+    add("--ref", help="keep only the terms that these references have, spelt as they are there")
+    add("--model", help=f"gives the languages and picks among translations: {_MODEL}")
+    add("-o", "--output", help=_OUTPUT)
+
+    add = command("order", "sort each line's terms by word alignment, as in the paper")
+    add("input")
+    add("--rtv-file", required=True, help=_TERM_FILE)
+    add("--data", help="a data or model folder (default: the bundled model)")
+    add("-o", "--output", help=_OUTPUT)
+
+
+def _add_judging(command: Any) -> None:
+    add = command("score", "BLEU, consistency, final score and RIBES")
+    add("hyp", help="the system's output")
+    add("--ref", required=True, help="the references")
+    add("--rtv-file", help=_TERM_FILE)
+    add("--json", action="store_true", help="print one JSON object")
+    add("--tokenize", choices=("13a", "none", "intl", "char", "zh", "ja-mecab"), default="13a")
+
+    add = command("report", "write an HTML page that shows how any system treated its terms")
+    add("input")
+    add("hyp", help="the system's output")
+    add("--rtv-file", required=True, help=_TERM_FILE)
+    add("--ref", help="the references, for BLEU and RIBES")
+    add("--model", help=f"its lexical table finds the terms in the source: {_MODEL}")
+    add("-o", "--output", help=_OUTPUT)
+
+
+def _add_training(command: Any) -> None:
+    add = command("prepare", "make a data folder from raw parallel text")
+    add("--train", required=True, metavar="PREFIX", help="PREFIX.ja and PREFIX.en; .xz and .gz too")
+    add("--valid", required=True, metavar="PREFIX", help="with PREFIX.rtv, if it exists")
+    add("--test", metavar="PREFIX", help="with PREFIX.rtv, if it exists")
+    add("-s", "--source-lang", required=True)
+    add("-t", "--target-lang", required=True)
+    add("--out", required=True, type=Path, metavar="DATA")
+    add("--vocab-size", type=_positive, default=4000, help="for each language (default: 4000)")
+    add("--reuse", type=Path, metavar="OTHER", help="take the vocabularies and tables from here")
+
+    add = command("tune", "fit rtv_transformer's search on dev, and store it in the checkpoint")
+    add("checkpoint")
+    add("--data", required=True)
+    add("--rtv-file", help="the terms for the validation set (default: its own)")
+    add("--beam", type=_positive, default=5, help="the beam to tune for, beside the default search")
+
+    add = command("export", "make a model folder from a checkpoint")
+    add("checkpoint")
+    add("--data", required=True, help="the data folder that it was trained on")
+    add("--out", required=True, metavar="MODEL")
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="rtv", description="Translation that keeps every given term.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str) -> Any:
+        return commands.add_parser(name, help=summary, description=summary).add_argument
+
+    for add_commands in (_add_translating, _add_judging, _add_training):
+        add_commands(command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    logging.getLogger("rtv_fairseq").setLevel(logging.INFO)
+    # Like Ctrl-C, so that unfinished files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        import_module(f"rtv_fairseq.cli.{args.command}").run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        return 128 + signal.SIGPIPE
+    except (RtvError, OSError) as error:
+        print(f"rtv {args.command}: {error}", file=sys.stderr)
+        return 1
+    return 0

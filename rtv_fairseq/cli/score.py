@@ -1,0 +1,26 @@
+"""`rtv score`."""
+
+import json
+from argparse import Namespace
+from dataclasses import asdict
+
+from rtv_fairseq.scoring.corpus import score_corpus
+from rtv_fairseq.terms.term_file import read_terms
+from rtv_fairseq.text.files import read_lines, require_same_length
+
+_DIGITS = {"bleu": 2, "consistency": 4, "final": 4, "ribes": 6}
+
+
+def run(args: Namespace) -> None:
+    outputs, references = read_lines(args.hyp), read_lines(args.ref)
+    require_same_length(args.hyp, outputs, args.ref, references)
+    terms = (
+        read_terms(args.rtv_file, len(outputs), args.hyp) if args.rtv_file else [[]] * len(outputs)
+    )
+    scores = asdict(score_corpus(outputs, references, terms, args.tokenize))
+    if args.json:
+        print(json.dumps(scores))
+        return
+    for name, value in scores.items():
+        shown = f"{value:.{_DIGITS.get(name, 3)}f}" if isinstance(value, float) else value or "-"
+        print(f"{name:<12} {shown}")

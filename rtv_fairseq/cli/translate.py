@@ -1,0 +1,137 @@
+"""`rtv translate`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, TypeVar
+
+from tqdm import tqdm
+
+from rtv_fairseq.cli.streams import (
+    STDIN,
+    arriving_lines,
+    line_names,
+    output,
+    read_sources,
+    write_lines,
+)
+from rtv_fairseq.decoding.engine import Request
+from rtv_fairseq.documents.glossary_terms import find_matches, with_matches
+from rtv_fairseq.errors import RtvError
+from rtv_fairseq.glossary.matching import Glossary
+from rtv_fairseq.terms.term_file import read_terms
+from rtv_fairseq.text.files import read_lines, require_same_length
+from rtv_fairseq.translator import Translator
+
+_XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+_FIRST_CHUNK, _LARGEST_CHUNK = 16, 2_048
+
+Item = TypeVar("Item")
+
+
+def _chunks(items: Sequence[Item], progress: "tqdm[Any]") -> Iterator[Sequence[Item]]:
+    """Small at first, so that results start at once; then large, which is faster."""
+    start = 0
+    while start < len(items):
+        size = min(max(_FIRST_CHUNK, 3 * progress.n), _LARGEST_CHUNK)
+        yield (chunk := items[start : start + size])
+        progress.update(len(chunk))
+        start += size
+
+
+def _progress(total: int | None, file: BinaryIO) -> "tqdm[Any]":
+    # Results that appear on the terminal are their own progress.
+    shown = sys.stderr.isatty() and not file.isatty()
+    return tqdm(total=total, unit=" lines", delay=1, disable=not shown, leave=False)
+
+
+class _Job:
+    def __init__(self, args: Namespace) -> None:
+        if (args.rtv_order == "oracle") != bool(args.ref):
+            raise RtvError("--rtv-order oracle needs a reference, and only it does: --ref FILE.")
+        self.args = args
+        self.translator = Translator(
+            args.model,
+            beam=args.beam,
+            order=args.rtv_order,
+            allow_drop=args.rtv_allow_drop,
+            seed=args.seed,
+            device=args.device,
+            precision=args.precision,
+            threads=args.threads,
+        )
+        self.glossary: Glossary | None = None
+        if args.glossary:
+            self.glossary = self.translator.glossary(args.glossary)
+
+    def _with_glossary(
+        self, requests: list[Request], names: list[str], progress: "tqdm[Any]"
+    ) -> Iterator[Sequence[Request]]:
+        """In chunks. All matches are found, and held to the limit, before the first."""
+        if self.glossary is None:
+            yield from _chunks(requests, progress)
+            return
+        matches = find_matches(self.glossary, requests, names)
+        for chunk in _chunks(list(zip(requests, matches, strict=True)), progress):
+            yield with_matches(self.translator.engine, *zip(*chunk, strict=True))
+
+    def _write(
+        self, requests: list[Request], names: list[str], file: BinaryIO, progress: "tqdm[Any]"
+    ) -> None:
+        for chunk in self._with_glossary(requests, names, progress):
+            write_lines(file, self.translator.translate_requests(chunk))
+
+    def whole_file(self, file: BinaryIO) -> None:
+        args, name = self.args, self.args.input or STDIN
+        sources = read_sources(args.input)
+        terms = read_terms(args.rtv_file, len(sources), name) if args.rtv_file else None
+        references = read_lines(args.ref) if args.ref else [""] * len(sources)
+        require_same_length(args.ref, references, name, sources)
+        names = line_names(name, len(sources))
+        requests = [
+            Request.of(sources[i], terms[i] if terms else (), names[i], references[i])
+            for i in range(len(sources))
+        ]
+        with _progress(len(requests), file) as progress:
+            self._write(requests, names, file, progress)
+
+    def as_lines_arrive(self, file: BinaryIO) -> None:
+        done = 0
+        with _progress(None, file) as progress:
+            for lines in arriving_lines():
+                names = line_names(STDIN, len(lines), done + 1)
+                requests = [Request.of(s, (), name) for s, name in zip(lines, names, strict=True)]
+                self._write(requests, names, file, progress)
+                done += len(lines)
+
+    def xliff(self, file: BinaryIO) -> None:
+        from rtv_fairseq.documents.inline import translate_segments
+        from rtv_fairseq.documents.xliff import Xliff
+
+        if self.args.rtv_file or self.args.ref:
+            raise RtvError("XLIFF has no lines for --rtv-file or --ref to follow. Use --glossary.")
+        translator = self.translator
+        document = Xliff(self.args.input, translator.source_lang, translator.target_lang)
+        requests = [job.checked(at) for job, at in zip(document.jobs, document.places, strict=True)]
+        jobs = iter(document.jobs)
+        with _progress(len(requests), file) as progress:
+            for chunk in self._with_glossary(requests, document.places, progress):
+                segments = [(next(jobs), request.terms) for request in chunk]
+                vocabulary = translator.engine.assets.target
+                translate_segments(segments, translator.translate_requests, vocabulary)
+        file.write(document.serialized())
+
+
+def run(args: Namespace) -> None:
+    args.input = None if args.input == "-" else args.input
+    job = _Job(args)
+    model_files = job.translator.engine.assets.folder.iterdir()
+    inputs = [args.input or "/dev/stdin", args.rtv_file, args.glossary, args.ref, *model_files]
+    with output(args.output, inputs) as file:
+        if args.input and Path(args.input).suffix.lower() in _XLIFF_SUFFIXES:
+            job.xliff(file)
+        elif args.input or args.rtv_file or args.ref or sys.stdin.buffer.seekable():
+            job.whole_file(file)
+        else:
+            job.as_lines_arrive(file)

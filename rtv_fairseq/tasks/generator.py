@@ -1,0 +1,71 @@
+"""The shared search, in the form in which fairseq's commands call a generator."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from fairseq.dataclass.configs import GenerationConfig
+
+from rtv_fairseq.assets import Assets
+from rtv_fairseq.config import RECOVERSAT
+from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions, Translation
+from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.documents.lines import translate_lines
+from rtv_fairseq.errors import RtvError
+from rtv_fairseq.tasks.dictionary import TextCodec
+from rtv_fairseq.text.vocabulary import EOS
+
+logger = logging.getLogger(__name__)
+
+_SUPPORTED = {"_name", "beam", "lenpen", "constraints", "sacrebleu", "no_seed_provided"}
+
+
+def refuse_unsupported(args: Any) -> None:
+    """Any generation flag that this search would ignore is an error."""
+    for name, default in vars(GenerationConfig()).items():
+        given = getattr(args, name, None)
+        if name not in _SUPPORTED and given is not None and given != default:
+            raise RtvError(f"--{name.replace('_', '-')} is not supported by this model's search.")
+
+
+class RestrictedGenerator:
+    eos = EOS
+
+    def __init__(
+        self, model: Any, assets: Assets, args: Any, options: SearchOptions, exact: bool
+    ) -> None:
+        refuse_unsupported(args)
+        defaults = GenerationConfig()
+        settings = model.search
+        beam, lenpen = (
+            getattr(args, "beam", defaults.beam),
+            getattr(args, "lenpen", defaults.lenpen),
+        )
+        if model.network.config.kind == RECOVERSAT and beam > 1:
+            logger.info("recoversat searches greedily at any --beam")
+            beam = 1
+        if lenpen != defaults.lenpen:
+            if beam == 1:
+                raise RtvError("--lenpen is not supported by a greedy search.")
+            settings = replace(settings, length_penalty=lenpen)
+        self.engine = Engine(TorchRunner(model.network, exact), assets, settings)
+        self.options = replace(options, beam=beam, scored=True)
+        self.engine.check(self.options)
+        self._codec = TextCodec(assets.target)
+
+    def translate(self, requests: Sequence[Request]) -> list[Translation]:
+        return translate_lines(self.engine, requests, self.options, as_documents=False)
+
+    def hypotheses(self, requests: Sequence[Request]) -> list[list[dict[str, Any]]]:
+        def hypothesis(text: str, score: float) -> dict[str, Any]:
+            tokens = torch.tensor([*self._codec.ids(text), EOS])
+            return {
+                "tokens": tokens,
+                "score": score,
+                "alignment": None,
+                "positional_scores": torch.tensor([score]),
+            }
+
+        return [[hypothesis(*translation)] for translation in self.translate(requests)]

@@ -1,0 +1,237 @@
+"""`--task restricted_translation`. Stock architectures train on it too, without terms."""
+
+import json
+import math
+import os
+from argparse import Namespace
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from fairseq import utils
+from fairseq.models.transformer import TransformerModelBase
+from fairseq.tasks import FairseqTask, register_task
+from fairseq.tasks.translation import TranslationTask
+from fairseq.token_generation_constraints import unpack_constraints
+from torch import Tensor
+
+from rtv_fairseq.assets import Assets
+from rtv_fairseq.decoding.engine import Request, SearchOptions
+from rtv_fairseq.errors import RtvError
+from rtv_fairseq.scoring.corpus import tokenizer_for
+from rtv_fairseq.tasks.config import RestrictedTranslationConfig
+from rtv_fairseq.tasks.criterion import ScoredPositionsCriterion
+from rtv_fairseq.tasks.dataset import RestrictedDataset
+from rtv_fairseq.tasks.dictionary import TextCodec, TextDictionary
+from rtv_fairseq.tasks.generator import RestrictedGenerator
+from rtv_fairseq.tasks.validation_bleu import bleu_log, reduce_bleu
+from rtv_fairseq.terms.term_file import read_terms
+from rtv_fairseq.text.vocabulary import EOS
+from rtv_fairseq.training.muon import mark_embeddings
+
+Sample = dict[str, Any]
+
+
+def _places_terms(model: Any) -> bool:
+    return hasattr(model, "network")
+
+
+@register_task("restricted_translation", dataclass=RestrictedTranslationConfig)
+class RestrictedTranslationTask(TranslationTask):
+    cfg: RestrictedTranslationConfig
+
+    def __init__(self, cfg: RestrictedTranslationConfig, src_dict: Any, tgt_dict: Any) -> None:
+        super().__init__(cfg, src_dict, tgt_dict)
+        self.assets = Assets(utils.split_paths(cfg.data)[0])
+        self.source_codec = TextCodec(self.assets.source)
+        self.target_codec = TextCodec(self.assets.target)
+        self._model: Any = None
+        self._computes_loss = False
+        self._requests: dict[str, list[Request]] = {}
+        self._lines_read = 0
+        self._updates_an_epoch = 0
+
+    @classmethod
+    def setup_task(cls, cfg: RestrictedTranslationConfig, **kwargs: Any) -> Any:
+        assets = Assets(utils.split_paths(cfg.data)[0])
+        languages = assets.source_lang, assets.target_lang
+        if (cfg.source_lang or languages[0], cfg.target_lang or languages[1]) != languages:
+            raise RtvError(f"{assets.folder} is for {' to '.join(languages)} only.")
+        cfg.source_lang, cfg.target_lang = languages
+        for path in utils.split_paths(cfg.checkpoint_paths or ""):
+            if path and not os.path.isfile(path):
+                raise RtvError(f"There is no checkpoint {path}.")
+        return super().setup_task(cfg, **kwargs)
+
+    @classmethod
+    def load_dictionary(cls, filename: str) -> Any:
+        return TextDictionary.load(filename)
+
+    def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
+        self._model = FairseqTask.build_model(self, cfg, from_checkpoint)
+        mark_embeddings(self._model)
+        return self._model
+
+    def build_criterion(self, cfg: Any, *args: Any, **kwargs: Any) -> Any:
+        self._computes_loss = True
+        stock = super().build_criterion(cfg, *args, **kwargs)
+        plain = type(stock).__name__ in {
+            "CrossEntropyCriterion",
+            "LabelSmoothedCrossEntropyCriterion",
+        } and not (getattr(stock, "report_accuracy", 0) or getattr(stock, "ignore_prefix_size", 0))
+        if hasattr(self._model, "log_probabilities"):
+            if not plain:
+                raise RtvError(
+                    "This model trains with --criterion label_smoothed_cross_entropy or "
+                    "cross_entropy, without --report-accuracy and --ignore-prefix-size."
+                )
+        elif not plain or not isinstance(self._model, TransformerModelBase):
+            return stock
+        return ScoredPositionsCriterion(self, stock.sentence_avg, getattr(stock, "eps", 0.0))
+
+    def load_dataset(self, split: str, epoch: int = 1, combine: bool = False, **_: Any) -> None:
+        try:
+            super().load_dataset(split, epoch, combine)
+        except FileNotFoundError:
+            raise RtvError(f"{self.cfg.data} has no split named {split!r}.") from None
+        if self.cfg.language_model and _places_terms(self._model):
+            # fairseq would load it before it builds the generator, which refuses the other flags.
+            raise RtvError("--lm-path is not supported by this model's search.")
+        pairs, training = self.datasets[split], split == self.cfg.train_subset
+        batcher = getattr(self._model, "batcher", None) if self._computes_loss else None
+        self.datasets[split] = RestrictedDataset(pairs, split, batcher, self.cfg.seed, training)
+        if not self._computes_loss or (self.cfg.eval_bleu and not training):
+            self._requests[split] = self._read_requests(split, pairs)
+
+    def _read_requests(self, split: str, pairs: Any) -> list[Request]:
+        """Validation uses its split's own terms, and generation those of `--rtv-file` alone."""
+        term_file = None if self._computes_loss else self.cfg.rtv_file
+        if held_out := self.assets.held_out(split):
+            sources, references, terms = held_out
+        else:
+            sources = [self.source_codec.text(ids.tolist()) for ids in pairs.src]
+            references = [self.target_codec.text(ids.tolist()) for ids in pairs.tgt or ()]
+            terms = [[] for _ in sources]
+        name = f"the {split} split of {self.assets.folder}"
+        if not self._computes_loss:
+            terms = (
+                read_terms(term_file, len(sources), name) if term_file else [[] for _ in sources]
+            )
+        if self.cfg.rtv_order == "oracle" and not any(references):
+            raise RtvError(f"--rtv-order oracle needs a reference, and {name} has none.")
+        references = references or [""] * len(sources)
+        return [
+            Request.of(sources[i], terms[i], f"{name}, line {i + 1}", references[i])
+            for i in range(len(sources))
+        ]
+
+    def filter_indices_by_size(self, indices: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+        if _places_terms(self._model) and not self._computes_loss:
+            return indices  # a long line is translated in parts
+        return super().filter_indices_by_size(indices, dataset, *args, **kwargs)
+
+    def get_batch_iterator(self, dataset: Any, *args: Any, **kwargs: Any) -> Any:
+        # With any other value, fairseq-fixed drops the last sentences of a batch.
+        kwargs["required_batch_size_multiple"] = 1
+        iterator = super().get_batch_iterator(dataset, *args, **kwargs)
+        if getattr(dataset, "training", False):
+            self._updates_an_epoch = math.ceil(len(iterator) / self.cfg.planned_update_freq[0])
+        return iterator
+
+    def train_step(
+        self, sample: Sample, model: Any, criterion: Any, optimizer: Any, update_num: int, **kw: Any
+    ) -> Any:
+        if hasattr(self._model, "prepare_update"):
+            limits = self.cfg.planned_updates, self.cfg.planned_epochs * self._updates_an_epoch
+            self._model.prepare_update(update_num, min(filter(None, limits), default=None))
+        return super().train_step(sample, model, criterion, optimizer, update_num, **kw)
+
+    def valid_step(self, sample: Sample, model: Any, criterion: Any) -> Any:
+        loss, size, log = FairseqTask.valid_step(self, sample, model, criterion)
+        if self.cfg.eval_bleu and sample["split"] in self._requests:
+            args = Namespace(**json.loads(self.cfg.eval_bleu_args))
+            results = self.inference_step(
+                self.build_generator([self._model], args), [model], sample
+            )
+            outputs = [self.target_codec.text(result[0]["tokens"].tolist()) for result in results]
+            references = [request.reference for request in self._requests_of(sample)]
+            language = self.assets.target_lang
+            tokenize = "none" if self.cfg.eval_tokenized_bleu else tokenizer_for(language)
+            log.update(bleu_log(outputs, references, tokenize))
+        return loss, size, log
+
+    def reduce_metrics(self, logging_outputs: Sequence[dict[str, Any]], criterion: Any) -> None:
+        FairseqTask.reduce_metrics(self, logging_outputs, criterion)
+        reduce_bleu(logging_outputs)
+
+    def build_bpe(self, args: Any) -> TextCodec:
+        if args is not None:
+            raise RtvError("Leave out --bpe: this task reads and writes finished text.")
+        return self.target_codec
+
+    def build_tokenizer(self, args: Any) -> None:
+        if args is not None:
+            raise RtvError("Leave out --tokenizer: this task reads and writes finished text.")
+
+    def build_generator(self, models: Sequence[Any], args: Any, **kwargs: Any) -> Any:
+        if not _places_terms(models[0]):
+            if self.cfg.rtv_file and not self._computes_loss:
+                raise RtvError("--rtv-file needs a recoversat or rtv_transformer model.")
+            return super().build_generator(models, args, **kwargs)
+        if len(models) > 1:
+            raise RtvError("Ensembles are not supported. Give one checkpoint as --path.")
+        order = self.cfg.rtv_order and str(self.cfg.rtv_order)
+        options = SearchOptions(order=order, allow_drop=self.cfg.rtv_allow_drop, seed=self.cfg.seed)
+        exact = self.cfg.rtv_precision == "fp32"
+        return RestrictedGenerator(models[0], self.assets, args, options, exact)
+
+    def get_interactive_tokens_and_lengths(
+        self, lines: list[str], encode_fn: Callable[[str], str]
+    ) -> tuple[list[Tensor], list[int]]:
+        if self.cfg.rtv_order == "oracle":
+            raise RtvError(
+                "--rtv-order oracle needs a reference, and fairseq-interactive has none."
+            )
+        if self.cfg.rtv_file:
+            raise RtvError("fairseq-interactive takes terms with --constraints, not --rtv-file.")
+        encode = self.source_codec.ids if _places_terms(self._model) else self.assets.source.encode
+        tokens = [torch.tensor([*encode(line), EOS]) for line in lines]
+        return tokens, [len(line) for line in tokens]
+
+    def build_dataset_for_inference(
+        self, src_tokens: list[Tensor], src_lengths: list[int], constraints: Tensor | None = None
+    ) -> Any:
+        if _places_terms(self._model):
+            # Checked here, where the lines are still in order and can be numbered.
+            self._typed_requests(src_tokens, constraints, self._lines_read + 1)
+            self._lines_read += len(src_tokens)
+        return super().build_dataset_for_inference(src_tokens, src_lengths, constraints)
+
+    def _typed_requests(
+        self, sources: Sequence[Tensor], constraints: Tensor | None, first_line: int = 1
+    ) -> list[Request]:
+        requests = []
+        for i, source in enumerate(sources):
+            packed = [] if constraints is None else unpack_constraints(constraints[i])
+            terms = [self.target_codec.text(term.tolist()) for term in packed]
+            where = f"the input, line {first_line + i}"
+            requests.append(Request.of(self.source_codec.text(source.tolist()), terms, where))
+        return requests
+
+    def _requests_of(self, sample: Sample) -> list[Request]:
+        return [self._requests[sample["split"]][i] for i in sample["id"].tolist()]
+
+    def inference_step(
+        self,
+        generator: Any,
+        models: Sequence[Any],
+        sample: Sample,
+        prefix_tokens: Tensor | None = None,
+        constraints: Tensor | None = None,
+    ) -> Any:
+        if not isinstance(generator, RestrictedGenerator):
+            return super().inference_step(generator, models, sample, prefix_tokens, constraints)
+        if "split" in sample:
+            return generator.hypotheses(self._requests_of(sample))
+        sources = sample["net_input"]["src_tokens"]
+        return generator.hypotheses(self._typed_requests(sources, constraints))

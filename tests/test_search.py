@@ -1,0 +1,172 @@
+import random
+
+import numpy as np
+import pytest
+from guarantee import AWKWARD, assert_all, assert_guarantee
+from hypothesis import given
+from hypothesis import strategies as st
+from toy import pairs
+
+from rtv_fairseq import Translator
+from rtv_fairseq.config import SearchSettings
+from rtv_fairseq.decoding.engine import Request, SearchOptions
+from rtv_fairseq.decoding.pointer_search import PointerSearch
+from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.text.vocabulary import DEL
+
+TERM = st.text(st.characters(codec="utf-8", exclude_characters="\t\n\r"), min_size=1, max_size=12)
+TERMS = st.lists(TERM.map(str.strip).filter(bool) | st.sampled_from(["cat", "a", "at"]), max_size=7)
+SOURCE = st.text(max_size=6) | st.just("猫、犬")
+
+
+def translate(engine, cases, **options):
+    requests = [Request.of(source, terms, "case") for source, terms in cases]
+    return [result.text for result in engine.translate(requests, SearchOptions(**options))]
+
+
+@pytest.fixture(scope="module")
+def engine(untrained, kind):
+    return untrained(kind)
+
+
+@given(SOURCE, TERMS, st.sampled_from([1, 3]), st.sampled_from([None, "given", "random", "sorted"]))
+def test_an_untrained_model_keeps_any_terms(engine, source, terms, beam, order):
+    (output,) = translate(engine, [(source, terms)], beam=beam, order=order)
+    assert_guarantee(source, terms, output)
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+def test_a_batch_equals_its_sentences_one_by_one(engine, beam):
+    together = translate(engine, AWKWARD, beam=beam)
+    assert_all(AWKWARD, together)
+    assert together == [translate(engine, [case], beam=beam)[0] for case in AWKWARD]
+
+
+def test_terms_at_the_limits(engine):
+    terms = [f"{n:03}" + "x" * 1021 for n in range(500)]
+    (output,) = translate(engine, [("猫", terms)])
+    assert sorted(word.strip(",.") for word in output.split() if len(word) >= 1024) == terms
+
+
+def test_the_given_order_is_kept(engine):
+    terms = [f"<{n}>" for n in (5, 2, 9, 1, 7, 3, 8)]
+    (output,) = translate(engine, [("猫、犬", terms)], order="given")
+    assert sorted(terms, key=output.index) == terms
+
+
+@pytest.mark.parametrize("order", [None, "sorted", "random"])
+def test_the_order_in_the_file_does_not_matter(engine, order):
+    terms = ["dog", "cat", "unknown", "strange", "cat", "sea bird"]
+    shuffled = [("猫、犬、海", random.Random(i).sample(terms, 6)) for i in range(5)]
+    assert len(set(translate(engine, shuffled, order=order))) == 1
+
+
+def test_finished_sentences_leave_the_batch(models, kind, monkeypatch):
+    engine, sizes = Translator(models[kind], threads=1).engine, []
+    step = engine.runner.step
+
+    def counting(inputs, *state):
+        sizes.append(len(inputs[0]))
+        return step(inputs, *state)
+
+    monkeypatch.setattr(engine.runner, "step", counting)
+    translate(engine, [("", []), *((source, []) for source, _ in pairs(3, seed=4))])
+    assert sizes[0] == 4 > sizes[-1]
+
+
+def test_a_beam_of_one_is_greedy(models, monkeypatch):
+    engine = Translator(models["rtv_transformer"]).engine
+    cases = [(source, target.split()[1:2]) for source, target in pairs(20, seed=5)] + AWKWARD
+    greedy = translate(engine, cases)
+    monkeypatch.setattr(PointerSearch, "greedy", lambda self, _: self.beam(1))
+    assert translate(engine, cases) == greedy
+
+
+def test_the_model_learns_the_toy_task(models, kind):
+    sources, references = zip(*pairs(50, seed=6), strict=True)
+    outputs = Translator(models[kind]).translate(sources)
+    assert sum(map(str.__eq__, outputs, references)) >= 40
+
+
+def test_the_learned_order_follows_the_source(models):
+    sources, references = zip(*pairs(50, seed=7), strict=True)
+    terms = [sorted(reference.split())[:2] for reference in references]
+    outputs = Translator(models["rtv_transformer"]).translate(sources, terms)
+    assert sum(map(str.__eq__, outputs, references)) >= 40
+
+
+def test_recoversat_deletes_a_segment_that_repeats_another(models):
+    # The same word opens two neighbouring segments.
+    cases = [(source, target.split()[:1] * 2) for source, target in pairs(30, seed=8)]
+    engine = Translator(models["recoversat"]).engine
+    dropping, keeping = (translate(engine, cases, allow_drop=drop) for drop in (True, False))
+    assert sum(o.split().count(t[0]) == 1 for o, (_, t) in zip(dropping, cases, strict=True)) >= 20
+    assert_all(cases, keeping)
+
+
+def test_del_cannot_remove_a_term_unless_dropping_is_allowed(untrained, monkeypatch):
+    engine = untrained("recoversat")
+    step = engine.runner.step
+
+    def always_deleting(*arguments):
+        (logits,), cache = step(*arguments)
+        logits[:, DEL] = 1000
+        return [logits], cache
+
+    monkeypatch.setattr(engine.runner, "step", always_deleting)
+    cases = [("猫", list("ABCDEF"))]
+    assert translate(engine, cases, order="given") == ["A B C D E F"]
+    assert translate(engine, cases, order="given", allow_drop=True) == [""]
+
+
+def test_the_paper_cuts_terms_past_the_last_segment(untrained):
+    cases = [("", list("ABCDEF"))]
+    assert translate(untrained("recoversat"), cases, order="given", allow_drop=True) == ["A B C D"]
+
+
+def test_penalties_stop_loops_and_echoes(untrained):
+    engine = untrained("rtv_transformer")
+    cases = [("猫、犬、鳥、馬", ["cat"])]
+
+    def repeats_a_phrase(words):
+        phrases = list(zip(words, words[1:], words[2:], strict=False))
+        return len(set(phrases)) < len(phrases)
+
+    def words(**settings):
+        engine.settings = SearchSettings(eos_penalty=999, **settings)
+        return translate(engine, cases)[0].split()
+
+    step = engine.runner.step
+    liked = [engine.assets.target.encode(word)[0] for word in ["cat", "dog", "sea", "rain", "snow"]]
+
+    def biased(*arguments):
+        logits, cache = step(*arguments)
+        logits[0][..., liked] = 50 - np.arange(5)
+        return logits, cache
+
+    engine.runner.step = biased
+    assert repeats_a_phrase(words(repeat_penalty=0, echo_penalty=0))
+    assert not repeats_a_phrase(words(repeat_penalty=99, echo_penalty=0))
+    assert words(echo_penalty=0).count("cat") > 1 == words(echo_penalty=20).count("cat")
+
+
+@pytest.mark.parametrize(
+    ("spaced", "choices", "expected"),
+    [
+        (True, ["cat", (0, "joined"), "dog"], "cat X dog"),
+        (True, [(1, "spaced"), (2, "joined")], "(Y)[Z]"),
+        (True, [(0, "spaced"), (1, "joined")], "X (Y)"),
+        (False, [(3, "spaced"), (3, "spaced"), (0, "spaced")], "寺寺X"),
+        (False, ["cat", (0, "joined"), (3, "spaced"), "dog"], "cat X寺dog"),
+    ],
+)
+def test_spacing_round_terms(assets, spaced, choices, expected):
+    size, ids = len(assets.target), []
+    for choice in choices:
+        is_word = isinstance(choice, str)
+        ids += (
+            assets.target.encode(choice)
+            if is_word
+            else [size + 2 * choice[0] + (choice[1] == "joined")]
+        )
+    assert Speller(assets.target, spaced).text(ids, ["X", "(Y)", "[Z]", "寺"]) == expected
