@@ -1,0 +1,1 @@
+"""Quality and speed against the rivals. Run from the repository's root."""

@@ -1,0 +1,94 @@
+"""rtv_transformer against LeCA, RecoverSAT and the plain Transformer, on Kyoto test."""
+
+import logging
+
+from sacrebleu.metrics import BLEU
+from sacrebleu.significance import PairedTest
+
+from benchmarks import stock_search
+from benchmarks.workspace import TERM_LISTS, TestSet, Workspace
+from rtv_fairseq import Translator
+from rtv_fairseq.scoring.corpus import score_corpus
+
+BEAM = 5
+DEFAULT, WIDE = "rtv_transformer, default search", f"rtv_transformer, beam {BEAM}"
+
+
+def print_scores(outputs: dict[str, list[str]], test: TestSet) -> None:
+    print("| system | BLEU | consistency | RIBES | tau | length | repeated terms |")
+    print("| --- | --- | --- | --- | --- | --- | --- |")
+    for name, lines in outputs.items():
+        s = score_corpus(lines, test.references, test.terms)
+        about_terms = (
+            (f"{s.consistency:.3f}", f"{s.tau:.3f}", f"{s.repeated:.1%}")
+            if any(test.terms)
+            else "---"
+        )
+        cells = f"{s.bleu:.2f}", about_terms[0], f"{s.ribes:.3f}", about_terms[1], f"{s.length:.3f}"
+        print(f"| {name} | {' | '.join(cells)} | {about_terms[2]} |")
+    print()
+
+
+def print_differences(
+    outputs: dict[str, list[str]], pairs: list[tuple[str, str]], test: TestSet
+) -> None:
+    print("| system | against | BLEU difference | p |\n| --- | --- | --- | --- |")
+    for ours, theirs in pairs:
+        systems = [(name, outputs[name]) for name in (theirs, ours)]
+        metric = {"BLEU": BLEU(references=[test.references])}
+        _, results = PairedTest(systems, metric, None, test_type="bs", n_samples=1000)()
+        baseline, result = results["BLEU"]
+        print(
+            f"| {ours} | {theirs} | {result.score - baseline.score:+.2f} | {result.p_value:.3f} |"
+        )
+    print()
+
+
+def with_terms(space: Workspace, translator: Translator, terms: str) -> None:
+    test = space.test_set("test", terms)
+    leca, penalty = stock_search.translations(space, "leca", 10, terms)
+    rivals = {
+        f"LeCA, constrained beam 10 (lenpen {penalty})": leca,
+        "recoversat, sorted order": Translator(space.recoversat()).translate(
+            test.sources, test.terms
+        ),
+    }
+    ours = {
+        DEFAULT: translator.translate(test.sources, test.terms),
+        WIDE: translator.translate(test.sources, test.terms, beam=BEAM),
+    }
+    others = {
+        f"{WIDE}, {order} order": Translator(space.model, beam=BEAM, order=order).translate(
+            test.sources, test.terms, references=test.references
+        )
+        for order in ("sorted", "oracle")
+    }
+    exact = Translator(space.model, precision="fp32").translate(test.sources, test.terms)
+    print(f"## {terms.capitalize()} terms\n")
+    print_scores({**rivals, **ours, **others, f"{DEFAULT}, fp32": exact}, test)
+    print_differences({**rivals, **ours}, [(a, b) for a in ours for b in rivals], test)
+
+
+def without_terms(space: Workspace, translator: Translator) -> None:
+    test, outputs, pairs = space.test_set("test", None), {}, []
+    for beam, name in ((1, DEFAULT), (BEAM, WIDE)):
+        lines, penalty = stock_search.translations(space, "transformer", beam, None)
+        plain = f"Transformer, beam {beam}" + (f" (lenpen {penalty})" if beam > 1 else "")
+        outputs |= {plain: lines, name: translator.translate(test.sources, beam=beam)}
+        pairs.append((name, plain))
+    print("## No terms\n")
+    print_scores(outputs, test)
+    print_differences(outputs, pairs, test)
+
+
+def main() -> None:
+    logging.getLogger("sacrebleu").setLevel(logging.ERROR)
+    space = Workspace(Workspace.parser(__doc__).parse_args())
+    translator = Translator(space.model)
+    for terms in TERM_LISTS:
+        with_terms(space, translator, terms)
+    without_terms(space, translator)
+
+
+if __name__ == "__main__":
+    main()
