@@ -47,6 +47,8 @@ def test_other_bytes_are_refused_with_their_line(tmp_path, damage):
     [
         ("t.tsv", "heat exchanger\t効率\n\na\u2028b\n\n"),
         ("t.txt", " heat exchanger \t\t効率\t\r\n \r\na\u2028b\r\n\t"),
+        ("t.tsv", "heat exchanger\t効率\n\na\u2028b\n\n\n\n"),
+        ("t.csv", '"heat exchanger";効率\n;\na\u2028b;\n;\n'),
         ("test.dic.en", "heat exchanger\n効率\n\n\na\u2028b\n\n\n"),
         ("t.txt", "heat exchanger\t\n効率\n\n\na\u2028b\n\n\n"),
         ("t.jsonl", '["heat exchanger", "効率"]\n[]\n{"terms": ["a\u2028b"]}\n{"terms": []}\n\n'),
@@ -63,6 +65,7 @@ def test_term_file_layouts(tmp_path, name, content):
     [
         ("t.tsv", "a\nb\n", "t.tsv has 2 lines but input.ja has 3 lines"),
         ("t.txt", "a\nb\n\nc\n", "4 lines, or 2 sentences in WAT's layout"),
+        ("t.txt", "a\nb\n\n\n\n\n", r"6 lines, or 4 sentences .* Name it \*.tsv"),
         ("t.dic", "a\nb\n\n", "1 sentence in WAT's layout"),
         ("t.jsonl", "[]\n[\n[]\n", "line 2: this is not JSON"),
         ("t.jsonl", '[]\n[]\n["a", 1]\n', "line 3: a term must be a string"),

@@ -91,6 +91,7 @@ def test_quotation_marks_typed_in_a_tab_separated_file_are_text(tmp_path):
         ("g.csv", "ja,en-US,en-GB\n色,color,colour\n", "line 1: 'en-US' and 'en-GB'"),
         ("g.csv", "ja,de\n弁,Ventil\n", "line 1: .* no column for en"),
         ("g.csv", "弁,valve\n管," + "p" * 1025, "line 2: a term has 1,025"),
+        ("g.csv", "日本語,英語\n", "no entries"),
         ("g.xlsx", "弁,valve", "not a readable xlsx"),
         ("g.tbx", "<martif>\n<text>", "line 2: this is not XML"),
         ("g.tbx", TBX_2008.replace('lang="en', 'lang="fr'), "no entry with terms in both"),
@@ -197,4 +198,6 @@ def test_rtv_terms(tmp_path):
 
 @pytest.mark.skipif(not (SHARED / "kyoto").exists(), reason="the Kyoto lexicon is not here")
 def test_the_kyoto_lexicon_loads_unchanged():
-    assert len(read_entries(SHARED / "kyoto" / "kyoto_lexicon.csv", "ja", "en")) == 51_982
+    assert (
+        len(read_entries(SHARED / "kyoto" / "kyoto_lexicon.csv", "ja", "en")) == 51_981
+    )  # and one with no English

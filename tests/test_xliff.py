@@ -90,7 +90,7 @@ def test_version_2(translated):
     ("document", "words"),
     [
         (VERSION_2.replace('"ja"', '"de"'), ["line 1", "srcLang is de"]),
-        (VERSION_2[:-9], ["line 7", "not XML"]),
+        (VERSION_2[:-9], ["line 8", "not XML"]),
         ("<html/>", ["not XLIFF"]),
         (VERSION_2.replace("門も", "門" * 20_000), ["line 3", "limit"]),
     ],

@@ -1,14 +1,17 @@
 """Sentences and their terms to text: ordering, encoding, batching and search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
+from rtv_fairseq.arrays import Floats
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import RECOVERSAT, SearchSettings
 from rtv_fairseq.decoding.hypotheses import Hypotheses
+from rtv_fairseq.decoding.likelihood import piece_log_probabilities
 from rtv_fairseq.decoding.pointer_search import PointerSearch
 from rtv_fairseq.decoding.repetition import Repetition
 from rtv_fairseq.decoding.runner import DecoderState, Runner
@@ -26,6 +29,9 @@ from rtv_fairseq.text.words import Span, uses_spaces
 _PIECES_A_TERM = 48
 _PIECES_OF_ALL_TERMS = 1_024
 _ATTENTION_CELLS = 1 << 20  # a batch's sentences times their length squared
+_RARITY_WEIGHT = 0.5  # fitted on dev
+
+Result = TypeVar("Result")
 
 
 class Request(NamedTuple):
@@ -129,9 +135,18 @@ class Engine:
         search = PointerSearch(state, live, Repetition(echoes), self._speller, self.settings)
         return search.greedy(options.scored) if options.beam == 1 else search.beam(options.beam)
 
-    def score(self, requests: Sequence[Request]) -> list[float]:
-        """How well each request's terms suit its source, to compare them by."""
-        return [result.score for result in self.translate(requests, SearchOptions(scored=True))]
+    def _in_batches(
+        self, sentences: Sequence[Sentence], beam: int, run: Callable[[list[int]], list[Result]]
+    ) -> list[Result]:
+        """`run` takes the indices of a batch. The results are in the order of `sentences`."""
+        batches = list(self._batches(sentences, beam))
+        if len(batches) > 1 and self.runner.workers > 1:
+            with ThreadPoolExecutor(self.runner.workers) as pool:
+                results = list(pool.map(run, batches))
+        else:
+            results = list(map(run, batches))
+        by_index = dict(zip(chain(*batches), chain(*results), strict=True))
+        return [by_index[i] for i in range(len(sentences))]
 
     def translate(self, requests: Sequence[Request], options: SearchOptions) -> list[Translation]:
         order = self.order_of(options)
@@ -140,18 +155,40 @@ class Engine:
             for r in requests
         ]
         sentences = [self._encode(r.source, t) for r, t in zip(requests, terms, strict=True)]
-        batches = list(self._batches(sentences, options.beam))
-        jobs = [[sentences[i] for i in batch] for batch in batches]
-        search = partial(self._search, options)
-        if len(jobs) > 1 and self.runner.workers > 1:
-            with ThreadPoolExecutor(self.runner.workers) as pool:
-                results = list(pool.map(search, jobs))
-        else:
-            results = list(map(search, jobs))
+        found = self._in_batches(
+            sentences,
+            options.beam,
+            lambda batch: self._search(options, [sentences[i] for i in batch]),
+        )
+        return [
+            Translation(self._speller.text(choices, [term.text for term in ordered]), score)
+            for (choices, score), ordered in zip(found, terms, strict=True)
+        ]
 
-        translations = [Translation("", 0.0)] * len(requests)
-        for batch, found in zip(batches, results, strict=True):
-            for i, (choices, score) in zip(batch, found, strict=True):
-                text = self._speller.text(choices, [term.text for term in terms[i]])
-                translations[i] = Translation(text, score)
-        return translations
+    def suitability(self, requests: Sequence[Request]) -> list[float]:
+        """How well the first term of each request suits its source, to compare terms by.
+
+        A model that points will place any term, so its search's score says little. This is how
+        likely it would be to spell the term there unasked, with an allowance for rare words.
+        """
+        translations = self.translate(requests, SearchOptions(scored=self._segmented))
+        if self._segmented:
+            return [translation.score for translation in translations]
+        target, bare = self.assets.target, [self._encode(r.source, []) for r in requests]
+        texts = [request.terms[0].text for request in requests]
+        terms = [target.encode(text)[:_PIECES_A_TERM] or [UNK] for text in texts]
+        spelt = [
+            target.encode(translation.text.partition(text)[0])[:_PIECES_OF_ALL_TERMS] + pieces
+            for translation, text, pieces in zip(translations, texts, terms, strict=True)
+        ]
+
+        def likelihoods(batch: list[int]) -> list[Floats]:
+            sentences = [bare[i] for i in batch]
+            state = DecoderState(self.runner, self._build_inputs(sentences).as_list())
+            live = Hypotheses(sentences, in_order=False)
+            return piece_log_probabilities(state, live, [spelt[i] for i in batch])
+
+        return [
+            float(scores[-len(pieces) :].sum()) + _RARITY_WEIGHT * target.surprisal(pieces)
+            for scores, pieces in zip(self._in_batches(bare, 1, likelihoods), terms, strict=True)
+        ]

@@ -80,12 +80,11 @@ def _trials(
         engine, Request(request.source, numbered), SearchOptions(), True
     ):
         found = [(matches[int(number)].translations, place) for number, place in terms]
-        for entry, _ in found:
+        for entry, place in found:
             if len(entry) > 1 and entry not in trials:
-                trials[entry] = [
-                    Request(source, [Term(text if e == entry else e[0], at) for e, at in found])
-                    for text in entry[:_MOST_CANDIDATES]
-                ]
+                others = [Term(texts[0], at) for texts, at in found if texts != entry]
+                candidates = entry[:_MOST_CANDIDATES]
+                trials[entry] = [Request(source, [Term(t, place), *others]) for t in candidates]
     return trials
 
 
@@ -98,7 +97,7 @@ def _choose_translations(
         for request, found in zip(requests, matches, strict=True)
     ]
     tried = [trial for line in trials for group in line.values() for trial in group]
-    scores = iter(engine.score(tried) if tried else ())
+    scores = iter(engine.suitability(tried) if tried else ())
     terms = []
     for found, line in zip(matches, trials, strict=True):
         best = {}

@@ -131,7 +131,7 @@ def _as_phrase(output: str, job: Job, vocabulary: Vocabulary) -> str:
     """The model writes sentences and titles; inside a sentence, a phrase has no stop or capital."""
 
     def rarity(text: str) -> float:
-        return sum(vocabulary.surprisals[piece] for piece in vocabulary.encode(text))
+        return vocabulary.surprisal(vocabulary.encode(text))
 
     terms = [term.text for term in job.request().terms]
     if not job.source.rstrip().endswith(tuple(".。．")) and not output.endswith(tuple(terms)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rtv_fairseq.errors import RtvError
-from rtv_fairseq.glossary.sheets import Row
+from rtv_fairseq.text.sheets import Row
 from rtv_fairseq.text.words import base_language, fold, has_unspaced_letters, uses_spaces
 
 _HEADER_ROWS = 30

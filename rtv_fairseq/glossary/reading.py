@@ -6,8 +6,8 @@ from pathlib import Path
 from rtv_fairseq.errors import RtvError, counted
 from rtv_fairseq.glossary.columns import Columns, find_columns
 from rtv_fairseq.glossary.entry import Entry
-from rtv_fairseq.glossary.sheets import Row, read_sheets
 from rtv_fairseq.text.files import PathLike
+from rtv_fairseq.text.sheets import Row, read_sheets
 
 logger = logging.getLogger(__name__)
 
@@ -40,4 +40,7 @@ def read_entries(path: PathLike, source_lang: str, target_lang: str) -> list[Ent
         )
     # Beside a sheet with a header, one without is more likely notes than terms.
     found = [(rows, columns) for rows, columns in found if columns.first_row] or found
-    return [entry for rows, columns in found for entry in _sheet_entries(rows, columns)]
+    entries = [entry for rows, columns in found for entry in _sheet_entries(rows, columns)]
+    if not entries:
+        raise RtvError(f"{path} has a header but no entries.")
+    return entries

@@ -1,4 +1,4 @@
-"""Term files: tab-separated, WAT's layout and JSON Lines."""
+"""Term files: tab-separated, CSV, WAT's layout and JSON Lines."""
 
 import json
 import re
@@ -7,9 +7,19 @@ from pathlib import Path
 from rtv_fairseq.errors import RtvError, counted
 from rtv_fairseq.limits import check_term_count, clean_terms
 from rtv_fairseq.text.files import PathLike, read_lines
+from rtv_fairseq.text.sheets import read_separated
 
 Terms = list[str]
 
+_LAYOUTS = {
+    ".tsv": "tabs",
+    ".rtv": "tabs",
+    ".csv": "csv",
+    ".dic": "wat",
+    ".jsonl": "json",
+    ".ndjson": "json",
+}
+_WAT = "sentence"
 _JSON_LINE = re.compile(r'\s*(\[\s*[]"]|\{\s*")')
 
 
@@ -27,7 +37,6 @@ def _parse_wat(lines: list[str], path: PathLike) -> list[Terms]:
     for number, line in enumerate(lines, 1):
         if line.strip():
             sentences[-1] += clean_terms([line], f"{path}, line {number}")
-            check_term_count(len(sentences[-1]), f"{path}, line {number}")
         else:
             sentences.append([])
     return sentences if sentences[-1] else sentences[:-1]
@@ -53,49 +62,56 @@ def _parse_json_lines(lines: list[str], path: PathLike) -> list[Terms]:
     return sentences
 
 
-def _looks_like_json(lines: list[str]) -> bool:
-    return any(lines) and all(_JSON_LINE.match(line) for line in lines if line.strip())
+def _layout(path: PathLike, lines: list[str]) -> str | None:
+    """The layout that the name or the content settles, if either does."""
+    for suffix in reversed(Path(path).suffixes):
+        if layout := _LAYOUTS.get(suffix.lower()):
+            return layout
+    if any(lines) and all(_JSON_LINE.match(line) for line in lines if line.strip()):
+        return "json"
+    return None
 
 
-def _wat_sentences(lines: list[str]) -> int | None:
-    """How many sentences the lines hold in WAT's layout; None if they cannot be in it."""
-    closed = sum(not line.strip() for line in lines)
-    if any("\t" in line.strip() for line in lines):
-        return None
-    return closed + bool(lines and lines[-1].strip())
+def _fitted(terms: list[Terms], sentences: int) -> list[Terms] | None:
+    """The terms, if they are for that many sentences. Empty lines may follow the last."""
+    return terms[:sentences] if len(terms) >= sentences and not any(terms[sentences:]) else None
 
 
 def read_terms(path: PathLike, sentences: int, text_name: PathLike) -> list[Terms]:
     """The terms for each of the `sentences` lines of `text_name`.
 
-    The file's name gives its layout: `.jsonl`, `.dic` anywhere in it for WAT's, `.tsv` or
-    `.rtv` for tabs. Under any other name, it is the layout that gives the right number.
+    Where the name does not give the layout, it is the one that has the right number of sentences.
     """
     lines = read_lines(path)
-    suffixes = {suffix.lower() for suffix in Path(path).suffixes}
-    but = f"but {text_name} has {counted(sentences, 'line')}."
-    named_wat, named_tabs = ".dic" in suffixes, bool(suffixes & {".tsv", ".rtv"})
+    layout = _layout(path, lines)
+    readings: dict[str, list[Terms]] = {}  # by what the file would have so many of
+    if layout == "json":
+        readings["record"] = _parse_json_lines(lines, path)
+    elif layout == "csv":
+        readings["row"] = [clean_terms(cells, where) for where, cells in read_separated(path)]
+    elif layout == "tabs" or any("\t" in line.strip() for line in lines):
+        readings["line"] = _parse_tabs(lines, path)
+    elif layout == "wat":
+        readings[_WAT] = _parse_wat(lines, path)
+    else:
+        readings = {"line": _parse_tabs(lines, path), _WAT: _parse_wat(lines, path)}
 
-    if suffixes & {".jsonl", ".ndjson", ".json"} or (not named_tabs and _looks_like_json(lines)):
-        terms = _parse_json_lines(lines, path)
-        if len(terms) != sentences:
-            raise RtvError(
-                f"{path} has {counted(len(terms), 'record')} {but} "
-                "Give one for each sentence, and [] for a sentence with no terms."
-            )
-        return terms
+    exact = [terms for terms in readings.values() if len(terms) == sentences]
+    fitting = exact or [
+        t for terms in readings.values() if (t := _fitted(terms, sentences)) is not None
+    ]
+    if fitting and all(terms == fitting[0] for terms in fitting):
+        for number, terms in enumerate(fitting[0], 1):
+            check_term_count(len(terms), f"{path}, sentence {number}")
+        return fitting[0]
 
-    as_wat = _wat_sentences(lines)
-    # Both layouts fit only where they agree: a WAT file with a term has more lines than sentences,
-    # unless its one term is on the last line.
-    if len(lines) == sentences and not (named_wat and as_wat is not None):
-        return _parse_tabs(lines, path)
-    if as_wat == sentences and not named_tabs:
-        return _parse_wat(lines, path)
-    has = counted(len(lines), "line")
-    if as_wat is not None and (named_wat or as_wat == sentences or (as_wat > 1 and not named_tabs)):
-        has += f", or {counted(as_wat, 'sentence')} in WAT's layout (name it *.dic),"
-    raise RtvError(
-        f"{path} has {has} {but} Give one line for each sentence; "
-        "leave it empty for a sentence with no terms."
-    )
+    if len(readings) > 1 and len(readings[_WAT]) < 2:
+        del readings[_WAT]
+    has = ", or ".join(counted(len(terms), unit) for unit, terms in readings.items())
+    has += " in WAT's layout" * (_WAT in readings)
+    advice = "Give one line for each sentence; leave it empty for a sentence with no terms."
+    if fitting:
+        advice = "Name it *.tsv for a line a sentence, or *.dic for WAT's layout."
+    elif layout in ("json", "wat"):
+        advice = "Each sentence needs its own, even if it has no terms."
+    raise RtvError(f"{path} has {has} but {text_name} has {counted(sentences, 'line')}. {advice}")

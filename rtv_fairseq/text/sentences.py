@@ -8,7 +8,7 @@ from rtv_fairseq.text.words import Span, word_spans
 
 _SENTENCE_END = re.compile(
     r"""
-    (?: [。｡！？] | ．(?![0-9０-９A-Za-zＡ-Ｚａ-ｚ]) | [!?](?=[^\x00-\x7f]) )+
+    (?: [。｡！？] | ．(?![0-9０-９A-Za-zＡ-Ｚａ-ｚ]) | (?<=[\u3040-\u9fff])． | [!?](?=[^ -~]) )+
     | [.!?]+ ["'”’]? (?=\s+["'“‘(\[]?[^\W\d_a-zß-ÿ])
     | (?<=[\u3040-\u9fff]) \. (?=[\u3040-\u9fff])
     | [\n\u2028\u2029]+
@@ -32,7 +32,8 @@ def _covered(length: int, spans: Sequence[Span]) -> bytearray:
 
 
 def _sentence_ends(text: str, whole: bytearray) -> list[int]:
-    ends = [m.end() for m in _SENTENCE_END.finditer(text) if text[m.end() :].strip()]
+    length = len(text.rstrip())
+    ends = [match.end() for match in _SENTENCE_END.finditer(text) if match.end() < length]
     if not ends:
         return []
     quoted = _covered(len(text), [match.span() for match in _BRACKETED.finditer(text)])

@@ -84,6 +84,9 @@ class Vocabulary:
         scores[UNK] = max(scores)
         return scores
 
+    def surprisal(self, pieces: Sequence[int]) -> float:
+        return sum(self.surprisals[piece] for piece in pieces)
+
     def encode(self, text: str) -> list[int]:
         return list(self._processor.encode(_single_spaced(text)))
 

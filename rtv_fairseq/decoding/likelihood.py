@@ -1,0 +1,24 @@
+"""How likely the term-aware model finds a given text, piece by piece."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtv_fairseq.arrays import Floats, padded
+from rtv_fairseq.decoding.hypotheses import Hypotheses
+from rtv_fairseq.decoding.runner import DecoderState
+from rtv_fairseq.decoding.spelling import log_normalizer
+from rtv_fairseq.text.vocabulary import PAD
+
+
+def piece_log_probabilities(
+    state: DecoderState, live: Hypotheses, targets: Sequence[list[int]]
+) -> list[Floats]:
+    """`live` has one row for each target, and no terms."""
+    columns = []
+    for pieces in padded(targets, PAD).T:
+        logits = state.step(live.network_inputs(1))[0][:, 0]
+        columns.append(logits[np.arange(len(pieces)), pieces] - log_normalizer(logits))
+        live.advance(pieces, logits.shape[1])
+    rows = np.column_stack(columns)
+    return [row[: len(target)] for row, target in zip(rows, targets, strict=True)]
