@@ -184,6 +184,10 @@ def test_a_match_tells_the_model_where_the_term_belongs(bundled):
     assert [output.index("Ψ1") < output.index("Ψ2") for output in outputs] == [True, False]
 
 
+def test_a_line_that_is_one_entry_is_its_translation(bundled):
+    assert bundled.translate([" 安全弁"], glossary={"安全弁": "relief valve"}) == ["relief valve"]
+
+
 def test_rtv_terms(tmp_path):
     source = write(tmp_path / "in.ja", ["寺の庭と寺の門", "", "池"])
     glossary = write(

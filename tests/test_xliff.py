@@ -23,7 +23,8 @@ VERSION_2 = """<xliff xmlns="urn:oasis:names:tc:xliff:document:2.0" version="2.0
 <segment id="done"><source>寺</source><target>Old text</target></segment>
 <segment id="tags"><source>彼は<sc id="2"/>門<ec startRef="2"/>の前で<ph id="3"/>と\
 <mrk id="4" translate="no">山田</mrk>に会った。</source></segment>
-</unit></file></xliff>"""
+<segment id="long"><source><pc id="5">{}</pc>門を見た。</source></segment>
+</unit></file></xliff>""".format("彼は山の上の寺を見た。" * 20)
 
 
 @pytest.fixture(scope="module")
@@ -84,13 +85,20 @@ def test_version_2(translated):
     assert tags(tagged) == tags(tagged.getprevious())
     assert "GATE" in tagged.find("{*}sc").tail
     assert tagged.find("{*}mrk").text == "山田"
+    (enclosed,) = long = target(tree, "long")
+    assert text(enclosed).count("R&D <temple>") == 20
+    assert (long.text or "", "GATE" in enclosed.tail, "temple" in enclosed.tail) == (
+        "",
+        True,
+        False,
+    )
 
 
 @pytest.mark.parametrize(
     ("document", "words"),
     [
         (VERSION_2.replace('"ja"', '"de"'), ["line 1", "srcLang is de"]),
-        (VERSION_2[:-9], ["line 8", "not XML"]),
+        (VERSION_2[:-9], ["line 9", "not XML"]),
         ("<html/>", ["not XLIFF"]),
         (VERSION_2.replace("門も", "門" * 20_000), ["line 3", "limit"]),
     ],

@@ -12,10 +12,7 @@ class Runner(Protocol):
 
     config: NetworkConfig
     workers: int  # how many batches should run at once
-
-    @property
-    def batch_tokens(self) -> int:
-        """How many input tokens a batch should hold."""
+    batch_tokens: int  # how many input tokens a batch should hold
 
     def start(self, inputs: Sequence[Any]) -> list[Any]: ...
 

@@ -1,13 +1,14 @@
 """Runs a network in torch: on CUDA, and for checkpoints."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from rtv_fairseq.arrays import Floats, Ints
-from rtv_fairseq.network.precision import has_bf16
+from rtv_fairseq.network.precision import fastest_dtype
 from rtv_fairseq.network.stacks import Network
 
 
@@ -15,26 +16,22 @@ class TorchRunner:
     workers = 1
 
     def __init__(self, network: Network, exact: bool) -> None:
-        """`network` may still be in training: its weights are read anew at each call."""
-        self.network = network
+        """It works on a copy, so `network` may go on training."""
+        self.network = copy.deepcopy(network).float().eval()
         self.config = network.config
-        self._exact = exact
-
-    @property
-    def _device(self) -> torch.device:
-        return self.network.decoder.embed_tokens.weight.device
-
-    @property
-    def batch_tokens(self) -> int:
-        return 32_768 if self._device.type == "cuda" else 6_144
+        self._device = network.decoder.embed_tokens.weight.device
+        self._dtype = torch.float32 if exact else fastest_dtype(self._device)
+        self.batch_tokens = 32_768 if self._device.type == "cuda" else 6_144
+        for module in self.network.modules():
+            if isinstance(module, nn.Linear | nn.Embedding):
+                module.to(self._dtype)  # once; autocast would do it at every step
 
     def _precision(self) -> torch.autocast:
-        enabled = not self._exact and has_bf16(self._device)
+        enabled = self._dtype == torch.bfloat16
         return torch.autocast(self._device.type, torch.bfloat16, enabled=enabled)
 
     def _tensors(self, arrays: Sequence[Any]) -> list[Tensor]:
-        device = self._device
-        return [torch.from_numpy(array).to(device) for array in arrays]
+        return [torch.from_numpy(array).to(self._device) for array in arrays]
 
     @torch.no_grad()
     def start(self, inputs: Sequence[Any]) -> list[Tensor]:
@@ -50,8 +47,7 @@ class TorchRunner:
         return [x.cpu().float().numpy() for x in logits], cache
 
     def zeros(self, shape: tuple[int, ...]) -> Tensor:
-        # The narrowest type, so that joining it to keys and values does not widen them.
-        return torch.zeros(shape, dtype=torch.bfloat16, device=self._device)
+        return torch.zeros(shape, dtype=self._dtype, device=self._device)
 
     def take(self, arrays: list[Tensor], rows: Ints) -> list[Tensor]:
         (index,) = self._tensors([rows])

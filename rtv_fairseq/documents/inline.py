@@ -6,6 +6,7 @@ that stands alone is a term too. So the guarantee for terms is what keeps the ta
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from rtv_fairseq.decoding.engine import Request
@@ -15,6 +16,7 @@ from rtv_fairseq.text.vocabulary import Vocabulary
 from rtv_fairseq.text.words import Span
 
 _STAND_IN = "X"  # what the model reads in the place of a lone tag
+_LONGEST_SHOWN = 60  # and of longer enclosed text, which could not stay in one sentence
 _FIRST_MARK = 0xF0000  # private-use characters, one for each lone tag, stand for it in the output
 
 
@@ -94,21 +96,22 @@ class Job:
             for i, (_, _, inner) in enumerate(self.children)
         ]
 
-    def _only_wraps(self) -> bool:
-        return len(self.children) == 1 and len(self.source) == (
-            self.children[0][1][1] - self.children[0][1][0]
-        )
-
     def request(self) -> Request:
-        spans = [span for _, span, _ in self.children]
-        placed = [*self.terms, *map(Term, self._child_texts(), spans)]
-        terms = [Term(text, p and (p[0] - self.start, p[1] - self.start)) for text, p in placed]
-        # Tags round all of the text need no second translation of it.
-        return Request("", terms[-1:]) if self._only_wraps() else Request(self.source, terms)
+        shown = list(self.source)
+        spans = [(start - self.start, end - self.start) for _, (start, end), _ in self.children]
+        for start, end in spans:
+            if end - start > _LONGEST_SHOWN:  # its last character stays: it may end a sentence
+                shown[start : end - 1] = [_STAND_IN, *[""] * (end - start - 2)]
+        at = list(accumulate(map(len, shown), initial=0))
+        spans += [(t.place[0] - self.start, t.place[1] - self.start) for t in self.terms if t.place]
+        texts = [*self._child_texts(), *(term.text for term in self.terms)]
+        terms = [Term(text, (at[a], at[b])) for text, (a, b) in zip(texts, spans, strict=True)]
+        return Request("".join(shown), terms)
 
     def finish(self, output: str) -> None:
         """Put the translation in the place of the node's text."""
-        spans = locate(self._child_texts(), output, match_case=True)
+        texts = [term.text for term in self.request().terms]
+        spans = locate(texts, output, match_case=True)[: len(self.children)]
         parts: list[Part] = []
         done = 0
         for span, i in sorted((span, i) for i, span in enumerate(spans) if span):

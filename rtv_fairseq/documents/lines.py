@@ -94,6 +94,15 @@ def split_request(
     ]
 
 
+def _for_the_model(sentence: Request, assets: Assets) -> Request:
+    """With what it cannot translate as terms; with no source, if one term translates all of it."""
+    source = sentence.source
+    terms = [*sentence.terms, *carried_over(source, sentence.terms, assets)]
+    if any(place and not (source[: place[0]] + source[place[1] :]).strip() for _, place in terms):
+        return Request("", [Term(term.text) for term in terms], sentence.reference)
+    return Request(source, terms, sentence.reference)
+
+
 def join_sentences(sentences: Sequence[str], language: str) -> str:
     if uses_spaces(language):
         return " ".join(filter(None, sentences))
@@ -110,10 +119,7 @@ def translate_lines(
     lines = [split_request(engine, request, options, as_documents) for request in requests]
     sentences = [sentence for line in lines for sentence in line]
     if as_documents:
-        sentences = [
-            s._replace(terms=[*s.terms, *carried_over(s.source, s.terms, engine.assets)])
-            for s in sentences
-        ]
+        sentences = [_for_the_model(sentence, engine.assets) for sentence in sentences]
     translated = iter(engine.translate(sentences, options))
     results = []
     for line in lines:

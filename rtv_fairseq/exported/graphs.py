@@ -35,7 +35,7 @@ class Recorder(TorchRunner):
     """A runner that notes the range of each linear layer's input, and the shapes of each call."""
 
     def __init__(self, network: Network) -> None:
-        super().__init__(copy.deepcopy(network), exact=True)
+        super().__init__(network, exact=True)
         self.ranges: dict[str, tuple[float, float]] = {}
         self.calls: dict[str, list[list[Tensor]]] = {}
         for name, module in self.network.named_modules():
