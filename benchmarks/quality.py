@@ -10,7 +10,7 @@ from benchmarks.workspace import TERM_LISTS, TestSet, Workspace
 from rtv_fairseq import Translator
 from rtv_fairseq.scoring.corpus import score_corpus
 
-BEAM = 5
+BEAM = 10
 DEFAULT, WIDE = "rtv_transformer, default search", f"rtv_transformer, beam {BEAM}"
 
 
@@ -58,7 +58,7 @@ def with_terms(space: Workspace, translator: Translator, terms: str) -> None:
         WIDE: translator.translate(test.sources, test.terms, beam=BEAM),
     }
     others = {
-        f"{WIDE}, {order} order": Translator(space.model, beam=BEAM, order=order).translate(
+        f"{DEFAULT}, {order} order": Translator(space.model, order=order).translate(
             test.sources, test.terms, references=test.references
         )
         for order in ("sorted", "oracle")
@@ -71,7 +71,7 @@ def with_terms(space: Workspace, translator: Translator, terms: str) -> None:
 
 def without_terms(space: Workspace, translator: Translator) -> None:
     test, outputs, pairs = space.test_set("test", None), {}, []
-    for beam, name in ((1, DEFAULT), (BEAM, WIDE)):
+    for beam, name in ((1, DEFAULT), (5, "rtv_transformer, beam 5")):
         lines, penalty = stock_search.translations(space, "transformer", beam, None)
         plain = f"Transformer, beam {beam}" + (f" (lenpen {penalty})" if beam > 1 else "")
         outputs |= {plain: lines, name: translator.translate(test.sources, beam=beam)}

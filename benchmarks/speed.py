@@ -154,7 +154,7 @@ def quality_and_speed(
 ) -> list[Point]:
     jobs = {
         "rtv_transformer, default search": partial(in_bulk, ours, test),
-        "rtv_transformer, beam 5": partial(in_bulk, ours, test, beam=5),
+        "rtv_transformer, beam 10": partial(in_bulk, ours, test, beam=10),
         "recoversat (the paper)": partial(in_bulk, Translator(space.recoversat()), test),
     }
     outputs = {name: job() for name, job in jobs.items()}

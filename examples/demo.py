@@ -3,10 +3,10 @@
 from rtv_fairseq import Translator
 
 EXAMPLES = [
-    ("本堂は火災で失われたが、江戸時代に再建された。", ["Main Sanctuary", "Tokugawa era"]),
-    ("庭の池には、毎年秋になると多くの観光客が訪れる。", ["sightseers", "garden pond"]),
-    ("彼は若い頃に京都で茶の湯を学んだ。", ["chanoyu", "Kyōto"]),
-    ("熱交換器の効率を測った。", ["heat exchanger", "efficiency"]),
+    ("門は江戸時代に再建された。", ["Sanmon gate"]),
+    ("この寺は室町時代に足利義満によって創建された。", ["Muromachi era", "Ashikaga Yoshimitsu"]),
+    ("本堂は火災で失われたが、江戸時代に再建された。", ["reconstructed", "Main Hall"]),
+    ("熱交換器の効率を測った。", ["heat exchanger", "efficiency"]),  # far from its training text
 ]
 
 

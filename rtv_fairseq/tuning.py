@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 # Each setting with its step, by the search that uses it.
 _DEFAULT_SEARCH = (
     ("eos_penalty", 0.5),
-    ("term_bonus", 0.5),
+    ("term_bonus", 0.25),
     ("repeat_penalty", 0.5),
     ("echo_penalty", 2.0),
 )

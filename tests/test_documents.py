@@ -66,6 +66,13 @@ def test_each_term_goes_to_its_own_sentence(bundled):
     assert paragraph == " ".join(bundled.translate(sentences, terms))
 
 
+def test_a_list_in_the_order_of_the_text_places_a_term_that_aligns_to_nothing(bundled):
+    sentences = ["天皇は都に戻った。", "庭には池がある。", "彼は和歌を詠んだ。", "寺に塔を建てた。"]
+    terms = [["Emperor", "capital"], ["garden", "Ψ", "pond"], ["waka"], ["temple", "pagoda"]]
+    (paragraph,) = bundled.translate(["".join(sentences)], [sum(terms, [])])
+    assert paragraph == " ".join(bundled.translate(sentences, terms))
+
+
 def test_the_bundled_model_gives_the_same_in_a_batch_as_alone(bundled):
     sources = ["寺" + "の北の門" * n + "は古い。" for n in range(12)]
     assert bundled.translate(sources) == [bundled.translate([source])[0] for source in sources]
@@ -132,7 +139,9 @@ def test_bad_arguments(bundled, arguments, message):
 def test_paragraphs_keep_the_quality_of_single_sentences(bundled):
     dev = SHARED / "kyoto" / "kyoto-dev"
     sources, references = read_lines(f"{dev}.ja"), read_lines(f"{dev}.en")
-    terms = read_terms(f"{dev}.dense.rtv", len(sources), dev)
+    rows = zip(sources, references, read_terms(f"{dev}.dense.rtv", len(sources), dev), strict=True)
+    # The other lines are headings and list items, which have no end once they are run together.
+    sources, references, terms = zip(*(row for row in rows if row[0].endswith("。")), strict=True)
 
     def eights(items, join):
         return [join(items[i : i + 8]) for i in range(0, len(items), 8)]

@@ -126,15 +126,14 @@ def test_the_paper_cuts_terms_past_the_last_segment(untrained):
 
 def test_penalties_stop_loops_and_echoes(untrained):
     engine = untrained("rtv_transformer")
-    cases = [("猫、犬、鳥、馬", ["cat"])]
 
     def repeats_a_phrase(words):
         phrases = list(zip(words, words[1:], words[2:], strict=False))
         return len(set(phrases)) < len(phrases)
 
-    def words(**settings):
+    def words(*terms, **settings):
         engine.settings = SearchSettings(eos_penalty=999, **settings)
-        return translate(engine, cases)[0].split()
+        return translate(engine, [("猫、犬、鳥、馬", terms)])[0].split()
 
     step = engine.runner.step
     liked = [engine.assets.target.encode(word)[0] for word in ["cat", "dog", "sea", "rain", "snow"]]
@@ -147,7 +146,9 @@ def test_penalties_stop_loops_and_echoes(untrained):
     engine.runner.step = biased
     assert repeats_a_phrase(words(repeat_penalty=0, echo_penalty=0))
     assert not repeats_a_phrase(words(repeat_penalty=99, echo_penalty=0))
-    assert words(echo_penalty=0).count("cat") > 1 == words(echo_penalty=20).count("cat")
+    assert (
+        words("cat", echo_penalty=0).count("cat") > 1 == words("cat", echo_penalty=99).count("cat")
+    )
 
 
 @pytest.mark.parametrize(

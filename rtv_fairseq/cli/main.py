@@ -90,7 +90,7 @@ def _add_training(command: Any) -> None:
     add("checkpoint")
     add("--data", required=True)
     add("--rtv-file", help="the terms for the validation set (default: its own)")
-    add("--beam", type=_positive, default=5, help="the beam to tune for, beside the default search")
+    add("--beam", type=_positive, default=10, help="the wide beam to tune for (default: 10)")
 
     add = command("export", "make a model folder from a checkpoint")
     add("checkpoint")

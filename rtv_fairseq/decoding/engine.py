@@ -128,11 +128,10 @@ class Engine:
                 self.runner, self._speller, batch, options.allow_drop, options.scored
             )
         state = DecoderState(self.runner, self._build_inputs(batch).as_list(), options.beam)
-        live = Hypotheses(batch, in_order=self.order_of(options) != "learned")
-        echoes = [
-            [run for term in s.terms for run in self._speller.echoes(term.pieces)] for s in batch
-        ]
-        search = PointerSearch(state, live, Repetition(echoes), self._speller, self.settings)
+        in_order = self.order_of(options) != "learned"
+        live = Hypotheses(batch, in_order)
+        repetition = Repetition(batch, self._speller)
+        search = PointerSearch(state, live, repetition, self._speller, self.settings, in_order)
         return search.greedy(options.scored) if options.beam == 1 else search.beam(options.beam)
 
     def _in_batches(

@@ -54,6 +54,15 @@ class Hypotheses:
         mix = self.term_mix.reshape(-1, beam, self.term_mix.shape[1])
         return DecoderInputs(*by_sentence, mix).as_list()  # type: ignore[call-arg]
 
+    def as_the_likeliest(self, terms: Floats) -> Floats:
+        """Give every term the logits of the likeliest pending one.
+
+        In a fixed order, the next term then goes where the model wants any. Otherwise it would
+        write on and on, waiting for the one it prefers.
+        """
+        pending = np.where(self.pending[..., None], terms.reshape(len(terms), -1, 2), _BARRED)
+        return np.tile(pending.max(1), self.pending.shape[1])
+
     def restrict(self, pieces: Floats, speller: Speller) -> None:
         """Bar what must not come next, in the logits (rows, vocabulary)."""
         speller.bar_inner_symbols(pieces)

@@ -39,12 +39,16 @@ class PointerSearch:
     repetition: Repetition
     speller: Speller
     settings: SearchSettings
+    in_order: bool
 
     def _logits(self, beam: int, normalize: bool) -> tuple[Floats, Floats, Floats | float]:
         """For each row: logits for the pieces and for the terms, and the model's normaliser."""
         pieces, terms = self.state.step(self.live.network_inputs(beam))
         pieces = pieces.reshape(-1, pieces.shape[2])
-        terms = terms.reshape(len(pieces), -1) + self.live.term_bias  # as it was in training
+        terms = terms.reshape(len(pieces), -1)
+        if self.in_order:
+            terms = self.live.as_the_likeliest(terms)
+        terms = terms + self.live.term_bias  # barred as they were in training
         normalizer = log_normalizer(pieces, terms) if normalize else 0.0
         self.live.restrict(pieces, self.speller)
         self.repetition.penalize(pieces, self.speller, self.settings)

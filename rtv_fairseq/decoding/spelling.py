@@ -38,25 +38,12 @@ class Speller:
         self.grows_word = np.array([letter(surface[:1]) for surface in self._surfaces])
         # Added to the logits after a term, so that `cell` does not grow into `cells`.
         self.after_term = np.where(self.grows_word, -np.inf, 0).astype(np.float32)
-        self._vocabulary = vocabulary
-        self._starts_word = [surface[:1] == " " or not spaced for surface in self._surfaces]
+        self.vocabulary = vocabulary
+        self.starts_word = [surface[:1] == " " or not spaced for surface in self._surfaces]
 
     @staticmethod
     def bar_inner_symbols(logits: Floats) -> None:
         logits[..., :EOS] = logits[..., EOS + 1 : FIRST_PIECE] = -np.inf
-
-    def echoes(self, term: list[int]) -> list[list[int]]:
-        """Ways to spell the term in free text, each up to the first piece of its last word.
-
-        A penalty on that piece steers away from the term without garbling a word.
-        """
-        text = "".join([self._surfaces[piece] for piece in term])
-        others = sorted({text.lower(), text.title()} - {text})
-        runs = []
-        for pieces in (term, *map(self._vocabulary.encode, others)):
-            last_word = max((i for i, p in enumerate(pieces) if self._starts_word[p]), default=0)
-            runs.append(pieces[: last_word + 1])
-        return [run for run in runs if run]
 
     def _gap(self, left: str, right: str, terms: tuple[bool, bool], wanted: bool) -> str:
         """What goes between two stretches of text, of which one or both are terms."""

@@ -1,0 +1,97 @@
+"""Which sentence of a paragraph each term belongs to."""
+
+import bisect
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from rtv_fairseq.arrays import Floats
+from rtv_fairseq.assets import Assets
+from rtv_fairseq.terms.term import Term
+from rtv_fairseq.text.words import Span, fold, split_words
+
+_MOST_UNITS = 32  # of a term's pieces and words, how many are looked up
+# Fitted on dev: the link strengths that count as none, and the weights of the evidence, in nats.
+_WORD_FLOOR, _PIECE_FLOOR = 0.003, 0.03
+_LINK_WEIGHT = 0.7
+_LITERAL = 10.0
+_ODDS_FOR_ORDER = 10  # how much better a list in order must explain the links than one in none
+_SENTENCES_FOR_ORDER = 3  # with fewer, a shuffled list is too often in order by chance
+
+
+def _log_links(strength: Floats, parts: Sequence[Sequence[object]], floor: float) -> Floats:
+    """(term units, source units) to (parts,), from each unit's best link in each part."""
+    starts = np.cumsum([0, *map(len, parts)])[:-1]
+    return np.log(np.maximum.reduceat(strength, starts, axis=1) + floor).sum(0)
+
+
+def _evidence(source: str, terms: Sequence[Term], spans: Sequence[Span], assets: Assets) -> Floats:
+    """(terms, sentences): the log-likelihood of each term's being there, up to a constant."""
+    folded = [fold(source[start:end]) for start, end in spans]
+    # An empty unit keeps a sentence with no words from being an empty range.
+    words = [["", *set(split_words(sentence, assets.source_lang))] for sentence in folded]
+    pieces = [[0, *set(assets.source.encode(source[start:end]))] for start, end in spans]
+    word_numbers = assets.word_table.source_numbers([word for part in words for word in part])
+    piece_numbers = np.concatenate(pieces)
+
+    def of(term: Term) -> Floats:
+        text = fold(term.text)
+        term_words = split_words(text, assets.target_lang)[:_MOST_UNITS]
+        term_pieces = np.array(assets.target.encode(term.text)[:_MOST_UNITS], np.int64)
+        by_word = assets.word_table.strength(term_words, word_numbers)
+        by_piece = assets.piece_table.strength(term_pieces[:, None], piece_numbers)
+        links = _log_links(by_word, words, _WORD_FLOOR) + _log_links(by_piece, pieces, _PIECE_FLOOR)
+        return _LINK_WEIGHT * links + _LITERAL * np.array([text in part for part in folded])
+
+    return np.stack([of(term) for term in terms])
+
+
+def _home_of(place: Span, spans: Sequence[Span]) -> int:
+    return bisect.bisect_right(spans, place[0], key=lambda span: span[0]) - 1
+
+
+def _follows_the_text(evidence: Floats) -> bool:
+    """Whether the terms are evidently listed sentence by sentence."""
+    terms, sentences = evidence.shape
+    paths = evidence[0]
+    for row in evidence[1:]:
+        paths = np.logaddexp.accumulate(paths) + row
+    in_order = np.logaddexp.reduce(paths) - math.log(math.comb(terms + sentences - 1, terms))
+    in_none = np.logaddexp.reduce(evidence, 1).sum() - terms * math.log(sentences)
+    return sentences >= _SENTENCES_FOR_ORDER and in_order - in_none > math.log(_ODDS_FOR_ORDER)
+
+
+def _in_order(evidence: Floats) -> list[int]:
+    """The likeliest homes that never go back."""
+    best = [evidence[0]]
+    for row in evidence[1:]:
+        best.append(np.maximum.accumulate(best[-1]) + row)
+    homes = [evidence.shape[1] - 1]
+    for scores in reversed(best):
+        homes.append(int(scores[: homes[-1] + 1].argmax()))
+    return homes[:0:-1]
+
+
+def _one_by_one(evidence: Floats, terms: Sequence[Term]) -> list[int]:
+    """Copies of a term go to its best sentences in turn."""
+    left = {term: row.copy() for term, row in zip(terms, evidence, strict=True)}
+    homes = []
+    for term in terms:
+        homes.append(int(left[term].argmax()))
+        left[term][homes[-1]] -= np.ptp(evidence[terms.index(term)]) / 2 + 1e-3
+    return homes
+
+
+def find_homes(
+    source: str, terms: Sequence[Term], spans: Sequence[Span], assets: Assets, keep_order: bool
+) -> list[int]:
+    """For each term, the number of its sentence. A glossary's match is where it was found."""
+    unplaced = [term for term in terms if not term.place]
+    found: list[int] = []
+    if unplaced:
+        evidence = _evidence(source, unplaced, spans, assets)
+        ordered = keep_order or _follows_the_text(evidence)
+        found = _in_order(evidence) if ordered else _one_by_one(evidence, unplaced)
+    homes = iter(found)
+    return [_home_of(term.place, spans) if term.place else next(homes) for term in terms]
