@@ -184,6 +184,13 @@ def test_a_match_tells_the_model_where_the_term_belongs(bundled):
     assert [output.index("Ψ1") < output.index("Ψ2") for output in outputs] == [True, False]
 
 
+def test_a_match_is_not_also_translated_in_the_models_own_words(bundled):
+    source = "この寺は室町時代に足利義満によって創建された。"
+    assert "Muromachi" in bundled.translate([source])[0]
+    (output,) = bundled.translate([source], glossary={"室町時代": "Middle Ages"})
+    assert ("Middle Ages" in output, "Muromachi" in output) == (True, False)
+
+
 def test_a_line_that_is_one_entry_is_its_translation(bundled):
     assert bundled.translate([" 安全弁"], glossary={"安全弁": "relief valve"}) == ["relief valve"]
 

@@ -16,6 +16,7 @@ ROLES = 1 + 2 * _NUMBERED_PIECES
 PROGRESS_LEVELS = 32
 _LEVELS_PER_SOURCE = 12  # progress levels that an output as long as its source goes through
 _TRANSLATIONS = 4
+_OWN_SHARE = 0.8
 _UNALIGNED = 0.03  # the link strength that a piece keeps for aligning to nothing
 _KNOWN_PLACE = 0.5  # the strength that a glossary match adds, spread over its source pieces
 
@@ -77,6 +78,20 @@ def term_mix(just_placed: Bools, pending: Bools) -> Floats:
     return np.concatenate([just_placed, weights], -1, dtype=np.float32)
 
 
+def _show_terms_in_place(inputs: EncoderInputs[Any], sentences: Sequence[Sentence]) -> None:
+    """Source pieces that a term is known to translate get it as their likely translation.
+
+    With their usual one, the model often writes that as well as the term.
+    """
+    for row, sentence in enumerate(sentences):
+        for term in sentence.terms:
+            if term.place:
+                covered, pieces = slice(*term.place), term.pieces[:_TRANSLATIONS]
+                inputs.shares[row, covered] = 0
+                inputs.shares[row, covered, : len(pieces)] = _OWN_SHARE / len(pieces)
+                inputs.translations[row, covered, : len(pieces)] = pieces
+
+
 class InputBuilder:
     def __init__(self, table: LexicalTable) -> None:
         self._table = table
@@ -119,6 +134,7 @@ class InputBuilder:
         )
         if any(sentence.terms for sentence in sentences):
             self._add_terms(inputs, sentences)
+            _show_terms_in_place(inputs, sentences)
         return inputs
 
     def _add_terms(self, inputs: EncoderInputs[Any], sentences: Sequence[Sentence]) -> None:
