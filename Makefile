@@ -1,5 +1,7 @@
 # Each target sets up what it needs in $(ENV_DIR): see scripts/make_env.sh.
 ENV_DIR ?= .env
+# The Kyoto corpus, for `bench`: see examples/kyoto_ja_en/README.md.
+KYOTO ?= ../shared/kyoto
 BIN := $(ENV_DIR)/bin
 
 .PHONY: demo test lint bench
@@ -16,7 +18,6 @@ lint: $(ENV_DIR)/ready
 	$(BIN)/mypy
 	git ls-files -z '*.sh' .ci/run | xargs -0 $(BIN)/shellcheck --external-sources --source-path=SCRIPTDIR
 
-# KYOTO is the folder with kyoto-train.ja and the rest; see examples/kyoto_ja_en/README.md.
 bench: $(ENV_DIR)/ready
 	$(BIN)/python -m pip install --quiet --requirement requirements/benchmarks.txt
 	$(BIN)/python -m benchmarks.speed "$(KYOTO)" $(BENCH_ARGS)

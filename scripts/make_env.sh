@@ -11,9 +11,8 @@ pip=("$env/bin/python" -m pip install --quiet)
 if [[ $installer == pip ]]; then
   python=${PYTHON:-$(command -v python3.11 || command -v python3)}
   "$python" -m venv "$env"
-  # Unpinned, pip takes a CUDA build of several GB. Where the CPU index is out of reach, it takes
-  # this release from the indexes that it is set up with.
-  "${pip[@]}" --retries 0 --timeout 10 --extra-index-url "${TORCH_INDEX:-https://download.pytorch.org/whl/cpu}" torch==2.13.0
+  # This is the CPU build where pip is set up to find one: see docs/development.md.
+  "${pip[@]}" torch==2.13.0
   "${pip[@]}" --editable "$root" --requirement "$root/requirements/development.txt"
 else
   if [[ ! -x $env/bin/fairseq-train ]]; then

@@ -1,6 +1,7 @@
 """`--task restricted_translation`. Stock architectures train on it too, without terms."""
 
 import json
+import logging
 import math
 import os
 from argparse import Namespace
@@ -28,6 +29,8 @@ from rtv_fairseq.tasks.validation_bleu import bleu_log, reduce_bleu
 from rtv_fairseq.terms.term_file import read_terms
 from rtv_fairseq.text.vocabulary import EOS
 from rtv_fairseq.training.muon import mark_embeddings
+
+logger = logging.getLogger(__name__)
 
 Sample = dict[str, Any]
 
@@ -155,6 +158,8 @@ class RestrictedTranslationTask(TranslationTask):
             )
             outputs = [self.target_codec.text(result[0]["tokens"].tolist()) for result in results]
             references = [request.reference for request in self._requests_of(sample)]
+            if self.cfg.eval_bleu_print_samples:
+                logger.info("example: %s | reference: %s", outputs[0], references[0])
             language = self.assets.target_lang
             tokenize = "none" if self.cfg.eval_tokenized_bleu else tokenizer_for(language)
             log.update(bleu_log(outputs, references, tokenize))
