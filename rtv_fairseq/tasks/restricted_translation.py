@@ -13,11 +13,10 @@ from fairseq import utils
 from fairseq.models.transformer import TransformerModelBase
 from fairseq.tasks import FairseqTask, register_task
 from fairseq.tasks.translation import TranslationTask
-from fairseq.token_generation_constraints import unpack_constraints
 from torch import Tensor
 
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.engine import Request, SearchOptions
+from rtv_fairseq.decoding.engine import SearchOptions
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.scoring.corpus import tokenizer_for
 from rtv_fairseq.tasks.config import RestrictedTranslationConfig
@@ -25,8 +24,8 @@ from rtv_fairseq.tasks.criterion import ScoredPositionsCriterion
 from rtv_fairseq.tasks.dataset import RestrictedDataset
 from rtv_fairseq.tasks.dictionary import TextCodec, TextDictionary
 from rtv_fairseq.tasks.generator import RestrictedGenerator
+from rtv_fairseq.tasks.requests import Requests
 from rtv_fairseq.tasks.validation_bleu import bleu_log, reduce_bleu
-from rtv_fairseq.terms.term_file import read_terms
 from rtv_fairseq.text.vocabulary import EOS
 from rtv_fairseq.training.muon import mark_embeddings
 
@@ -46,12 +45,9 @@ class RestrictedTranslationTask(TranslationTask):
     def __init__(self, cfg: RestrictedTranslationConfig, src_dict: Any, tgt_dict: Any) -> None:
         super().__init__(cfg, src_dict, tgt_dict)
         self.assets = Assets(utils.split_paths(cfg.data)[0])
-        self.source_codec = TextCodec(self.assets.source)
-        self.target_codec = TextCodec(self.assets.target)
+        self._requests = Requests(self.assets)
         self._model: Any = None
         self._computes_loss = False
-        self._requests: dict[str, list[Request]] = {}
-        self._lines_read = 0
         self._updates_an_epoch = 0
 
     @classmethod
@@ -104,29 +100,8 @@ class RestrictedTranslationTask(TranslationTask):
         batcher = getattr(self._model, "batcher", None) if self._computes_loss else None
         self.datasets[split] = RestrictedDataset(pairs, split, batcher, self.cfg.seed, training)
         if not self._computes_loss or (self.cfg.eval_bleu and not training):
-            self._requests[split] = self._read_requests(split, pairs)
-
-    def _read_requests(self, split: str, pairs: Any) -> list[Request]:
-        """Validation uses its split's own terms, and generation those of `--rtv-file` alone."""
-        term_file = None if self._computes_loss else self.cfg.rtv_file
-        if held_out := self.assets.held_out(split):
-            sources, references, terms = held_out
-        else:
-            sources = [self.source_codec.text(ids.tolist()) for ids in pairs.src]
-            references = [self.target_codec.text(ids.tolist()) for ids in pairs.tgt or ()]
-            terms = [[] for _ in sources]
-        name = f"the {split} split of {self.assets.folder}"
-        if not self._computes_loss:
-            terms = (
-                read_terms(term_file, len(sources), name) if term_file else [[] for _ in sources]
-            )
-        if self.cfg.rtv_order == "oracle" and not any(references):
-            raise RtvError(f"--rtv-order oracle needs a reference, and {name} has none.")
-        references = references or [""] * len(sources)
-        return [
-            Request.of(sources[i], terms[i], f"{name}, line {i + 1}", references[i])
-            for i in range(len(sources))
-        ]
+            oracle = self.cfg.rtv_order == "oracle"
+            self._requests.load(split, pairs, self.cfg.rtv_file, self._computes_loss, oracle)
 
     def filter_indices_by_size(self, indices: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
         if _places_terms(self._model) and not self._computes_loss:
@@ -151,13 +126,14 @@ class RestrictedTranslationTask(TranslationTask):
 
     def valid_step(self, sample: Sample, model: Any, criterion: Any) -> Any:
         loss, size, log = FairseqTask.valid_step(self, sample, model, criterion)
-        if self.cfg.eval_bleu and sample["split"] in self._requests:
+        if self.cfg.eval_bleu and sample["split"] in self._requests.by_split:
             args = Namespace(**json.loads(self.cfg.eval_bleu_args))
             results = self.inference_step(
                 self.build_generator([self._model], args), [model], sample
             )
-            outputs = [self.target_codec.text(result[0]["tokens"].tolist()) for result in results]
-            references = [request.reference for request in self._requests_of(sample)]
+            codec = self._requests.target_codec
+            outputs = [codec.text(result[0]["tokens"].tolist()) for result in results]
+            references = [request.reference for request in self._requests.of(sample)]
             if self.cfg.eval_bleu_print_samples:
                 logger.info("example: %s | reference: %s", outputs[0], references[0])
             language = self.assets.target_lang
@@ -172,7 +148,7 @@ class RestrictedTranslationTask(TranslationTask):
     def build_bpe(self, args: Any) -> TextCodec:
         if args is not None:
             raise RtvError("Leave out --bpe: this task reads and writes finished text.")
-        return self.target_codec
+        return self._requests.target_codec
 
     def build_tokenizer(self, args: Any) -> None:
         if args is not None:
@@ -199,7 +175,8 @@ class RestrictedTranslationTask(TranslationTask):
             )
         if self.cfg.rtv_file:
             raise RtvError("fairseq-interactive takes terms with --constraints, not --rtv-file.")
-        encode = self.source_codec.ids if _places_terms(self._model) else self.assets.source.encode
+        codec = self._requests.source_codec
+        encode = codec.ids if _places_terms(self._model) else self.assets.source.encode
         tokens = [torch.tensor([*encode(line), EOS]) for line in lines]
         return tokens, [len(line) for line in tokens]
 
@@ -207,24 +184,8 @@ class RestrictedTranslationTask(TranslationTask):
         self, src_tokens: list[Tensor], src_lengths: list[int], constraints: Tensor | None = None
     ) -> Any:
         if _places_terms(self._model):
-            # Checked here, where the lines are still in order and can be numbered.
-            self._typed_requests(src_tokens, constraints, self._lines_read + 1)
-            self._lines_read += len(src_tokens)
+            self._requests.check_typed(src_tokens, constraints)
         return super().build_dataset_for_inference(src_tokens, src_lengths, constraints)
-
-    def _typed_requests(
-        self, sources: Sequence[Tensor], constraints: Tensor | None, first_line: int = 1
-    ) -> list[Request]:
-        requests = []
-        for i, source in enumerate(sources):
-            packed = [] if constraints is None else unpack_constraints(constraints[i])
-            terms = [self.target_codec.text(term.tolist()) for term in packed]
-            where = f"the input, line {first_line + i}"
-            requests.append(Request.of(self.source_codec.text(source.tolist()), terms, where))
-        return requests
-
-    def _requests_of(self, sample: Sample) -> list[Request]:
-        return [self._requests[sample["split"]][i] for i in sample["id"].tolist()]
 
     def inference_step(
         self,
@@ -236,7 +197,4 @@ class RestrictedTranslationTask(TranslationTask):
     ) -> Any:
         if not isinstance(generator, RestrictedGenerator):
             return super().inference_step(generator, models, sample, prefix_tokens, constraints)
-        if "split" in sample:
-            return generator.hypotheses(self._requests_of(sample))
-        sources = sample["net_input"]["src_tokens"]
-        return generator.hypotheses(self._typed_requests(sources, constraints))
+        return generator.hypotheses(self._requests.of(sample, constraints))

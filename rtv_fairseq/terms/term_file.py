@@ -13,7 +13,6 @@ Terms = list[str]
 
 _LAYOUTS = {
     ".tsv": "tabs",
-    ".rtv": "tabs",
     ".csv": "csv",
     ".dic": "wat",
     ".jsonl": "json",
