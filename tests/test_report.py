@@ -24,7 +24,8 @@ def report(browser, folder, rows, with_references=True):
             ("in.ja", "out.en", "t.tsv", "ref.en"), zip(*rows, strict=True), strict=True
         )
     )
-    flags = ["--ref", reference] if with_references else []
+    flags = ["--glossary", write(folder / "g.csv", ["池がある,Pond"])]
+    flags += ["--ref", reference] if with_references else []
     rtv("report", source, output, "--rtv-file", terms, *flags, "-o", folder / "report.html")
     page, requested = browser.new_page(), []
     page.on("request", lambda request: requested.append(request.url))
@@ -53,6 +54,7 @@ def test_the_page(browser, tmp_path):
     assert texts("#s1 .source mark") == ["寺", "庭"]
     assert texts("#s1 .output mark.met") == ["Temple", "garden"]
     assert texts("#s2 mark.missed") == ["門", "gate"]
+    assert texts("#s3 .source mark") == ["池がある"]
     assert texts("#s3 .output mark.repeated") == ["pond", "pond"]
     assert texts("td") == ["gate", "2", "2", "2 4"]
     assert texts("#s4 .output mark") == [MARKUP]

@@ -71,6 +71,7 @@ def _add_judging(command: Any) -> None:
     add("hyp", help="the system's output")
     add("--rtv-file", required=True, help=_TERM_FILE)
     add("--ref", help="the references, for BLEU and RIBES")
+    add("--glossary", help="marks exactly where its terms are in the source")
     add("--model", help=f"its lexical table finds the terms in the source: {_MODEL}")
     add("-o", "--output", help=_OUTPUT)
 

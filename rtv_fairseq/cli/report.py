@@ -6,13 +6,16 @@ from pathlib import Path
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.cli.streams import output, read_sources
 from rtv_fairseq.exported.folder import BUNDLED
-from rtv_fairseq.report.page import render
+from rtv_fairseq.glossary.matching import Glossary
+from rtv_fairseq.report.page import SourceFinder, render
 from rtv_fairseq.terms.term_file import read_terms
 from rtv_fairseq.text.files import read_lines, require_same_length
 
 
 def run(args: Namespace) -> None:
-    with output(args.output, [args.input, args.hyp, args.rtv_file, args.ref]) as file:
+    with output(
+        args.output, [args.input, args.hyp, args.rtv_file, args.ref, args.glossary]
+    ) as file:
         sources, outputs = read_sources(args.input), read_lines(args.hyp)
         require_same_length(args.hyp, outputs, args.input, sources)
         references = read_lines(args.ref) if args.ref else None
@@ -20,6 +23,10 @@ def run(args: Namespace) -> None:
             require_same_length(args.ref, references, args.input, sources)
         terms = read_terms(args.rtv_file, len(sources), args.input)
         assets = Assets(args.model or BUNDLED)
+        glossary = args.glossary and Glossary.of(
+            args.glossary, assets.source_lang, assets.target_lang
+        )
+        finder = SourceFinder(assets, glossary)
         file.write(
-            render(Path(args.hyp).name, sources, outputs, terms, references, assets).encode()
+            render(Path(args.hyp).name, sources, outputs, terms, references, finder).encode()
         )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import jinja2
 
 from rtv_fairseq.assets import Assets
+from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.scoring.corpus import score_corpus, tokenizer_for
 from rtv_fairseq.scoring.term_scores import missed_terms, repeated_terms
 from rtv_fairseq.terms.ordering import word_links
@@ -49,19 +50,28 @@ def _in_text(term: str, text: str) -> list[Span]:
     return list(occurrences(term, text)) or list(occurrences(term, text, whole_words=False))
 
 
-def _in_source(source: str, terms: Sequence[str], assets: Assets) -> list[list[Span]]:
-    """For each term, its own letters in the source, or else the words that it aligns to."""
-    places = [list(occurrences(lower(term), lower(source))) for term in terms]
-    if terms:
-        words, links = word_links(source, terms, assets)
-        for found, link in zip(places, links, strict=True):
-            if not found and link.size:
-                found += [words[i] for i in link.argmax(1)[link.max(1) >= _LEAST_LINK]]
-    return places
+class SourceFinder(NamedTuple):
+    """The lexical table, and perhaps a glossary, by which terms are found in the source."""
+
+    assets: Assets
+    glossary: Glossary | None
+
+    def places(self, source: str, terms: Sequence[str]) -> list[list[Span]]:
+        """For each term: its glossary matches, its own letters, or the words that it aligns to."""
+        if not terms:
+            return []
+        matches = self.glossary.find(source) if self.glossary else []
+        words, links = word_links(source, terms, self.assets)
+        return [
+            [m.place for m in matches if lower(term) in map(lower, m.translations)]
+            or list(occurrences(lower(term), lower(source)))
+            or [words[row.argmax()] for row in link if row.max(initial=0) >= _LEAST_LINK]
+            for term, link in zip(terms, links, strict=True)
+        ]
 
 
 def _row(
-    number: int, texts: tuple[str, str, str | None], terms: Sequence[str], assets: Assets
+    number: int, texts: tuple[str, str, str | None], terms: Sequence[str], finder: SourceFinder
 ) -> Row:
     source, output, reference = texts
     missed, repeated = missed_terms(output, terms), repeated_terms(output, terms, reference)
@@ -75,7 +85,7 @@ def _row(
 
     return Row(
         number,
-        _marked(source, marks(_in_source(source, terms, assets))),
+        _marked(source, marks(finder.places(source, terms))),
         _marked(output, marks(_in_text(term, output) for term in terms)),
         reference,
         list(zip(terms, states, strict=True)),
@@ -90,13 +100,12 @@ def render(
     outputs: Sequence[str],
     terms: Sequence[Sequence[str]],
     references: Sequence[str] | None,
-    assets: Assets,
+    finder: SourceFinder,
 ) -> str:
-    """`assets` has the lexical table that finds the terms in the source."""
-    languages = assets.source_lang, assets.target_lang
+    languages = finder.assets.source_lang, finder.assets.target_lang
     rows = [
         _row(
-            i + 1, (sources[i], outputs[i], references[i] if references else None), terms[i], assets
+            i + 1, (sources[i], outputs[i], references[i] if references else None), terms[i], finder
         )
         for i in range(len(sources))
     ]
