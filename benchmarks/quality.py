@@ -6,7 +6,7 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
 
 from benchmarks import stock_search
-from benchmarks.workspace import TERM_LISTS, TestSet, Workspace
+from benchmarks.workspace import PLAIN, TERM_LISTS, TestSet, Workspace
 from rtv_fairseq import Translator
 from rtv_fairseq.scoring.corpus import score_corpus
 
@@ -64,6 +64,9 @@ def with_terms(space: Workspace, translator: Translator, terms: str) -> None:
         for order in ("sorted", "oracle")
     }
     exact = Translator(space.model, precision="fp32").translate(test.sources, test.terms)
+    if terms == "dense":  # to tell the model's share of LeCA's result from its search's
+        lines, penalty = stock_search.translations(space, "leca" + PLAIN, 5, terms)
+        others[f"LeCA, plain beam 5 (lenpen {penalty})"] = lines
     print(f"## {terms.capitalize()} terms\n")
     print_scores({**rivals, **ours, **others, f"{DEFAULT}, fp32": exact}, test)
     print_differences({**rivals, **ours}, [(a, b) for a in ours for b in rivals], test)

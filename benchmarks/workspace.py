@@ -14,6 +14,7 @@ from rtv_fairseq.text.files import read_lines
 
 ROOT = Path(__file__).parents[1]
 PLUGIN = ["--user-dir", ROOT / "rtv_fairseq", "--task", "restricted_translation"]
+PLAIN = "-plain"  # after "leca": its terms go to the encoder, and not to the search
 TERM_LISTS = {"dense": "dense.rtv", "lexicon": "rtv"}
 
 
@@ -106,7 +107,7 @@ class Workspace:
         return parser
 
     def checkpoint(self, name: str) -> Path:
-        return self._checkpoints / f"{name}.pt"
+        return self._checkpoints / f"{name.removesuffix(PLAIN)}.pt"
 
     def recoversat(self) -> Path:
         if not (folder := self.folder / "recoversat").exists():
@@ -130,4 +131,5 @@ class Workspace:
             return [*flags, *PLUGIN, "--max-len-b", 15]
         # fairseq's constrained search dies if it reaches the length limit with a term unmet.
         plugin = "--user-dir", ROOT / "benchmarks" / "leca", "--task", "leca"
+        flags += ["--plain-search"] * name.endswith(PLAIN)
         return [*flags, *plugin, "--constraints", "unordered", "--max-len-b", 200]

@@ -1,6 +1,8 @@
 """Feeds `fairseq-interactive --constraints` to LeCA's encoder as well as to fairseq's search."""
 
+from argparse import Namespace
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import torch
@@ -24,8 +26,20 @@ class _PieceCodec(TextCodec):
         return self._vocabulary.encode(text)
 
 
-@register_task("leca", dataclass=RestrictedTranslationConfig)
+@dataclass
+class LecaConfig(RestrictedTranslationConfig):
+    plain_search: bool = field(
+        default=False, metadata={"help": "give the terms to the encoder alone, not to the search"}
+    )
+
+
+@register_task("leca", dataclass=LecaConfig)
 class LecaTask(RestrictedTranslationTask):
+    def build_generator(self, models: Sequence[Any], args: Any, **kwargs: Any) -> Any:
+        if self.cfg.plain_search:
+            args = Namespace(**{**args, "constraints": None})
+        return super().build_generator(models, args, **kwargs)
+
     def build_bpe(self, args: Any) -> TextCodec:
         return _PieceCodec(self.assets.target)
 
@@ -49,4 +63,5 @@ class LecaTask(RestrictedTranslationTask):
             ]
             tokens = torch.from_numpy(padded(rows, PAD)).to(sources.device)
             sample = {"net_input": {"src_tokens": tokens, "src_lengths": (tokens != PAD).sum(1)}}
-        return super().inference_step(generator, models, sample, prefix_tokens, constraints)
+        tracked = None if self.cfg.plain_search else constraints
+        return super().inference_step(generator, models, sample, prefix_tokens, tracked)
