@@ -16,6 +16,7 @@ from rtv_fairseq.text.vocabulary import BOS, EOS, PAD
 
 _FREE_PER_SOURCE = 2.5
 _FREE_EXTRA = 15
+_ORDER_MEMORY, _ORDER_WEIGHT = 0.9, 2.0  # fitted on dev
 _BARRED, _ALLOWED = np.float32(-np.inf), np.float32(0)
 
 
@@ -34,6 +35,7 @@ class Hypotheses:
         self.last_pieces = padded([[term.pieces[-1] for term in s.terms] for s in sentences], PAD)
         self.earlier = padded([predecessors(s.terms, in_order) for s in sentences], -1)
         self.pending = self.sizes > 0
+        self.ranking = np.zeros(self.sizes.shape, np.float32)
         # The position at which free text is used up; each term placed moves it on.
         self.limit = (lengths * _FREE_PER_SOURCE + _FREE_EXTRA * (lengths > 0)).astype(np.int64)
         self._place(np.zeros_like(self.pending))
@@ -53,6 +55,16 @@ class Hypotheses:
         by_sentence = (x.reshape(-1, beam) for x in (self.tokens, self.positions, levels))
         mix = self.term_mix.reshape(-1, beam, self.term_mix.shape[1])
         return DecoderInputs(*by_sentence, mix).as_list()  # type: ignore[call-arg]
+
+    def out_of_turn(self, terms: Floats) -> Floats:
+        """A penalty for each term, by how far recent steps ranked it behind the next one.
+
+        The model names the next term at every step, and their mean errs less than any one.
+        """
+        latest = np.logaddexp(terms[:, ::2], terms[:, 1::2])
+        self.ranking = _ORDER_MEMORY * self.ranking + (1 - _ORDER_MEMORY) * latest
+        first = (self.ranking + self.term_bias[:, ::2]).max(1, keepdims=True)
+        return (_ORDER_WEIGHT * np.maximum(first - self.ranking, 0)).repeat(2, 1)
 
     def as_the_likeliest(self, terms: Floats) -> Floats:
         """Give every term the logits of the likeliest pending one.

@@ -45,11 +45,13 @@ class PointerSearch:
         """For each row: logits for the pieces and for the terms, and the model's normaliser."""
         pieces, terms = self.state.step(self.live.network_inputs(beam))
         pieces = pieces.reshape(-1, pieces.shape[2])
-        terms = terms.reshape(len(pieces), -1)
+        logits = terms.reshape(len(pieces), -1)
         if self.in_order:
-            terms = self.live.as_the_likeliest(terms)
-        terms = terms + self.live.term_bias  # barred as they were in training
+            logits = self.live.as_the_likeliest(logits)
+        terms = logits + self.live.term_bias  # barred as they were in training
         normalizer = log_normalizer(pieces, terms) if normalize else 0.0
+        if not self.in_order and np.count_nonzero(self.live.eos_bias):
+            terms -= self.live.out_of_turn(logits)
         self.live.restrict(pieces, self.speller)
         self.repetition.penalize(pieces, self.speller, self.settings)
         return pieces, terms, normalizer
