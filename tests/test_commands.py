@@ -8,8 +8,10 @@ import subprocess
 import pytest
 from guarantee import AWKWARD, assert_all, shared_cases
 from toy import assert_refused, command, environment, lines, rtv, write, write_split
+from tqdm import tqdm
 
 from rtv_fairseq import Translator
+from rtv_fairseq.cli.translate import _chunks
 from rtv_fairseq.exported.folder import BUNDLED
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -54,6 +56,11 @@ def test_a_pipe_gets_each_result_as_it_is_ready(bundled):
             process.stdin.write(f"{source}\n".encode())
             process.stdin.flush()
             assert process.stdout.readline().decode() == bundled.translate([source])[0] + "\n"
+
+
+def test_chunks_grow_without_a_progress_bar():
+    chunks = _chunks(range(5000), tqdm(disable=True), done=0)
+    assert list(map(len, chunks)) == [16, 48, 192, 768, 2048, 1928]
 
 
 def test_a_closed_pipe_ends_quietly(long_job):

@@ -30,11 +30,11 @@ _FIRST_CHUNK, _LARGEST_CHUNK = 16, 2_048
 Item = TypeVar("Item")
 
 
-def _chunks(items: Sequence[Item], progress: "tqdm[Any]") -> Iterator[Sequence[Item]]:
+def _chunks(items: Sequence[Item], progress: "tqdm[Any]", done: int) -> Iterator[Sequence[Item]]:
     """Small at first, so that results start at once; then large, which is faster."""
     start = 0
     while start < len(items):
-        size = min(max(_FIRST_CHUNK, 3 * progress.n), _LARGEST_CHUNK)
+        size = min(max(_FIRST_CHUNK, 3 * (done + start)), _LARGEST_CHUNK)
         yield (chunk := items[start : start + size])
         progress.update(len(chunk))
         start += size
@@ -51,6 +51,7 @@ class _Job:
         if (args.rtv_order == "oracle") != bool(args.ref):
             raise RtvError("--rtv-order oracle needs a reference, and only it does: --ref FILE.")
         self.args = args
+        self.lines_done = 0  # of a stream; a hidden progress bar does not count
         self.translator = Translator(
             args.model,
             beam=args.beam,
@@ -70,10 +71,10 @@ class _Job:
     ) -> Iterator[Sequence[Request]]:
         """In chunks. All matches are found, and held to the limit, before the first."""
         if self.glossary is None:
-            yield from _chunks(requests, progress)
+            yield from _chunks(requests, progress, self.lines_done)
             return
         matches = find_matches(self.glossary, requests, names)
-        for chunk in _chunks(list(zip(requests, matches, strict=True)), progress):
+        for chunk in _chunks(list(zip(requests, matches, strict=True)), progress, self.lines_done):
             yield with_matches(self.translator.engine, *zip(*chunk, strict=True))
 
     def _write(
@@ -97,13 +98,12 @@ class _Job:
             self._write(requests, names, file, progress)
 
     def as_lines_arrive(self, file: BinaryIO) -> None:
-        done = 0
         with _progress(None, file) as progress:
             for lines in arriving_lines():
-                names = line_names(STDIN, len(lines), done + 1)
+                names = line_names(STDIN, len(lines), self.lines_done + 1)
                 requests = [Request.of(s, (), name) for s, name in zip(lines, names, strict=True)]
                 self._write(requests, names, file, progress)
-                done += len(lines)
+                self.lines_done += len(lines)
 
     def xliff(self, file: BinaryIO) -> None:
         from rtv_fairseq.documents.inline import translate_segments
