@@ -4,6 +4,7 @@ import pty
 import shutil
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 from guarantee import AWKWARD, assert_all, shared_cases
@@ -75,7 +76,9 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_the_old_output(long_job, tm
     screen, terminal = pty.openpty()
     subprocess.run(["stty", "cols", "80", "rows", "24"], stdin=terminal, check=True)
     arguments = command("rtv", "translate", long_job, "-o", kept)
-    with subprocess.Popen(arguments, env=environment(), stderr=terminal) as job:
+    # A test run in the background would hand down an ignored SIGINT.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(arguments, env=environment(), stderr=terminal, preexec_fn=heeding) as job:
         shown = b""
         while b"/100000" not in shown:
             shown += os.read(screen, 999)
