@@ -12,10 +12,9 @@ from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.words import Span, fold, split_words
 
 _MOST_UNITS = 32  # of a term's pieces and words, how many are looked up
-# Fitted on dev: the link strengths that count as none, and the weights of the evidence, in nats.
-_WORD_FLOOR, _PIECE_FLOOR = 0.003, 0.03
-_LINK_WEIGHT = 0.7
-_LITERAL = 10.0
+_WORD_FLOOR, _PIECE_FLOOR = 0.003, 0.03  # link strengths that count as none; fitted on dev
+_LINK_WEIGHT = 0.7  # words and pieces count some of the same evidence twice
+_LITERAL = 10.0  # nats, for a term that the sentence has letter for letter
 _ODDS_FOR_ORDER = 10  # how much better a list in order must explain the links than one in none
 _SENTENCES_FOR_ORDER = 3  # with fewer, a shuffled list is too often in order by chance
 
