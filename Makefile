@@ -22,6 +22,6 @@ bench: $(ENV_DIR)/ready
 	$(BIN)/python -m pip install --quiet --requirement requirements/benchmarks.txt
 	$(BIN)/python -m benchmarks.speed "$(KYOTO)" $(BENCH_ARGS)
 
-$(ENV_DIR)/ready: setup.py scripts/make_env.sh requirements/runtime.txt requirements/development.txt
+$(ENV_DIR)/ready: setup.py scripts/make_env.sh $(wildcard requirements/*.txt)
 	scripts/make_env.sh $(ENV_DIR)
 	touch $@

@@ -2,6 +2,11 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
+
+def requirements(name):
+    return Path(__file__).with_name("requirements").joinpath(f"{name}.txt").read_text().split()
+
+
 setup(
     name="rtv_fairseq",
     version="0.1.0",
@@ -18,8 +23,8 @@ setup(
         'fairseq>=0.12.2,<0.13; python_version < "3.11"',
         'fairseq-fixed==0.12.3.1; python_version >= "3.11"',
         "torch>=2.10,<3",
-        *Path(__file__).with_name("requirements").joinpath("runtime.txt").read_text().split(),
+        *requirements("runtime"),
     ],
-    extras_require={"recipes": ["matplotlib"]},
+    extras_require={"recipes": requirements("recipes")},
     entry_points={"console_scripts": ["rtv = rtv_fairseq.cli.main:main"]},
 )

@@ -1,14 +1,10 @@
 """rtv_transformer against LeCA, RecoverSAT and the plain Transformer, on Kyoto test."""
 
-import logging
-
-from sacrebleu.metrics import BLEU
-from sacrebleu.significance import PairedTest
-
 from benchmarks import stock_search
 from benchmarks.workspace import PLAIN, TERM_LISTS, TestSet, Workspace
 from rtv_fairseq import Translator
 from rtv_fairseq.scoring.corpus import score_corpus
+from rtv_fairseq.scoring.significance import paired_bootstrap
 
 BEAM = 10
 DEFAULT, WIDE = "rtv_transformer, default search", f"rtv_transformer, beam {BEAM}"
@@ -34,13 +30,8 @@ def print_differences(
 ) -> None:
     print("| system | against | BLEU difference | p |\n| --- | --- | --- | --- |")
     for ours, theirs in pairs:
-        systems = [(name, outputs[name]) for name in (theirs, ours)]
-        metric = {"BLEU": BLEU(references=[test.references])}
-        _, results = PairedTest(systems, metric, None, test_type="bs", n_samples=1000)()
-        baseline, result = results["BLEU"]
-        print(
-            f"| {ours} | {theirs} | {result.score - baseline.score:+.2f} | {result.p_value:.3f} |"
-        )
+        difference, p = paired_bootstrap(outputs[ours], outputs[theirs], test.references)
+        print(f"| {ours} | {theirs} | {difference:+.2f} | {p:.3f} |")
     print()
 
 
@@ -85,7 +76,6 @@ def without_terms(space: Workspace, translator: Translator) -> None:
 
 
 def main() -> None:
-    logging.getLogger("sacrebleu").setLevel(logging.ERROR)
     space = Workspace(Workspace.parser(__doc__).parse_args())
     translator = Translator(space.model)
     for terms in TERM_LISTS:

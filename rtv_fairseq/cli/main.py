@@ -55,6 +55,7 @@ def _add_translating(command: Any) -> None:
     add("input")
     add("--rtv-file", required=True, help=_TERM_FILE)
     add("--data", help="a data or model folder (default: the bundled model)")
+    add("--rtv-order", choices=("sorted", "random", "given"), default="sorted")
     add("-o", "--output", help=_OUTPUT)
 
 
@@ -63,6 +64,7 @@ def _add_judging(command: Any) -> None:
     add("hyp", help="the system's output")
     add("--ref", required=True, help="the references")
     add("--rtv-file", help=_TERM_FILE)
+    add("--amfm", metavar="TEXT", help="add AM-FM, with models fitted on this target-side text")
     add("--json", action="store_true", help="print one JSON object")
     add("--tokenize", choices=("13a", "none", "intl", "char", "zh", "ja-mecab"), default="13a")
 
@@ -76,7 +78,18 @@ def _add_judging(command: Any) -> None:
     add("-o", "--output", help=_OUTPUT)
 
 
-def _add_training(command: Any) -> None:
+def _add_corpora(command: Any) -> None:
+    add = command("aspec", "turn ASPEC's files and WAT's term lists into plain text")
+    add("aspec", type=Path, metavar="ASPEC_DIR")
+    add("--out", required=True, type=Path, metavar="FOLDER")
+
+    add = command("clean", "leave out the training pairs with an empty or overlong side")
+    add("prefix", help="PREFIX.ja and PREFIX.en; .xz and .gz too")
+    add("-s", "--source-lang", required=True)
+    add("-t", "--target-lang", required=True)
+    add("--out", required=True, type=Path, metavar="FOLDER", help="gets train.ja and train.en")
+    add("--rank", action="store_true", help="put the best aligned pairs first")
+
     add = command("prepare", "make a data folder from raw parallel text")
     add("--train", required=True, metavar="PREFIX", help="PREFIX.ja and PREFIX.en; .xz and .gz too")
     add("--valid", required=True, metavar="PREFIX", help="with PREFIX.rtv, if it exists")
@@ -86,6 +99,12 @@ def _add_training(command: Any) -> None:
     add("--out", required=True, type=Path, metavar="DATA")
     add("--vocab-size", type=_positive, default=4000, help="for each language (default: 4000)")
     add("--reuse", type=Path, metavar="OTHER", help="take the vocabularies and tables from here")
+
+
+def _add_checkpoints(command: Any) -> None:
+    add = command("average", "average the weights of checkpoints of one run")
+    add("checkpoints", nargs="+", metavar="checkpoint")
+    add("-o", "--output", required=True)
 
     add = command("tune", "fit rtv_transformer's search on dev, and store it in the checkpoint")
     add("checkpoint")
@@ -106,7 +125,7 @@ def _parser() -> ArgumentParser:
     def command(name: str, summary: str) -> Any:
         return commands.add_parser(name, help=summary, description=summary).add_argument
 
-    for add_commands in (_add_translating, _add_judging, _add_training):
+    for add_commands in (_add_translating, _add_judging, _add_corpora, _add_checkpoints):
         add_commands(command)
     return parser
 

@@ -15,7 +15,7 @@ def run(args: Namespace) -> None:
         assets, sources = Assets(args.data or BUNDLED), read_sources(args.input)
         terms = read_terms(args.rtv_file, len(sources), args.input)
         ordered = (
-            order_terms("sorted", source, [Term(text) for text in listed], assets)
+            order_terms(args.rtv_order, source, [Term(text) for text in listed], assets)
             for source, listed in zip(sources, terms, strict=True)
         )
         write_lines(file, (format_tabs([term.text for term in line]) for line in ordered))

@@ -18,6 +18,10 @@ def run(args: Namespace) -> None:
         read_terms(args.rtv_file, len(outputs), args.hyp) if args.rtv_file else [[]] * len(outputs)
     )
     scores = asdict(score_corpus(outputs, references, terms, args.tokenize))
+    if args.amfm:
+        from rtv_fairseq.scoring.amfm import AmFm
+
+        scores |= AmFm(args.amfm, args.tokenize)(outputs, references)._asdict()
     if args.json:
         print(json.dumps(scores))
         return

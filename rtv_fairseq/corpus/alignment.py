@@ -1,4 +1,4 @@
-"""Lexical tables from eflomal's links. eflomal (GPL-3) is imported here and nowhere else."""
+"""Lexical tables and pairs' scores from eflomal (GPL-3), which is imported nowhere else."""
 
 import itertools
 import tempfile
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rtv_fairseq.arrays import Ints
+from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.terms.lexical_table import LexicalTable, WordTable
 from rtv_fairseq.text.words import fold, split_words
 
@@ -93,3 +93,19 @@ def align_words(
         pairs, len(source_words), len(target_words), least_count=1, least_share=0.02
     )
     return WordTable(table, source_words, target_words)
+
+
+def alignment_costs(
+    sources: Iterable[str], targets: Iterable[str], source_lang: str, target_lang: str
+) -> Floats:
+    """For each pair, eflomal's cost of a word, summed over both directions. Lower is better."""
+    import eflomal
+
+    source, _ = _numbered_words(sources, source_lang)
+    target, _ = _numbered_words(targets, target_lang)
+    with tempfile.TemporaryDirectory() as scratch:
+        forward, back = str(Path(scratch, "forward")), str(Path(scratch, "back"))
+        eflomal.Aligner(n_samplers=1).align(
+            source.lines(), target.lines(), scores_filename_fwd=forward, scores_filename_rev=back
+        )
+        return np.loadtxt(forward, np.float32, ndmin=1) + np.loadtxt(back, np.float32, ndmin=1)

@@ -1,10 +1,8 @@
 """`rtv prepare`: vocabularies, binarised text and lexical tables, in one data folder."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +10,10 @@ from tqdm import tqdm
 
 from rtv_fairseq.assets import PIECE_TABLE, WORD_TABLE, Assets, vocabulary_file, write_manifest
 from rtv_fairseq.corpus.alignment import NumberedText, align_pieces, align_words
+from rtv_fairseq.corpus.parallel_text import Split, read_split, save_lines
 from rtv_fairseq.errors import RtvError, counted
-from rtv_fairseq.terms.term_file import Terms, format_tabs, read_terms
-from rtv_fairseq.text.files import new_folder, read_lines, require_same_length
+from rtv_fairseq.terms.term_file import format_tabs, read_terms
+from rtv_fairseq.text.files import new_folder
 from rtv_fairseq.text.vocabulary import DEL, EOS, Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -22,35 +21,8 @@ logger = logging.getLogger(__name__)
 _LINES_AT_ONCE = 10_000
 
 
-@dataclass
-class Split:
-    """Raw text by language, with its term list where there is one."""
-
-    files: dict[str, Path]
-    lines: dict[str, list[str]]
-    terms: list[Terms] | None = None
-
-
-def _corpus_file(prefix: str, language: str) -> Path:
-    names = [Path(f"{prefix}.{language}{packing}") for packing in ("", ".xz", ".gz")]
-    for name in names:
-        if name.exists():
-            return name
-    raise RtvError(f"There is no {names[0]}, plain or with .xz or .gz.")
-
-
-def _read_split(prefix: str, languages: tuple[str, str]) -> Split:
-    files = {language: _corpus_file(prefix, language) for language in languages}
-    lines = {language: read_lines(path) for language, path in files.items()}
-    source, target = languages
-    require_same_length(files[source], lines[source], files[target], lines[target])
-    if not lines[source]:
-        raise RtvError(f"{files[source]} is empty.")
-    return Split(files, lines)
-
-
 def _read_training_split(prefix: str, languages: tuple[str, str]) -> Split:
-    split = _read_split(prefix, languages)
+    split = read_split(prefix, languages)
     kept = [bool(a.strip() and b.strip()) for a, b in zip(*split.lines.values(), strict=True)]
     if not any(kept):
         raise RtvError(f"No line of {split.files[languages[0]]} has text on both sides.")
@@ -62,7 +34,7 @@ def _read_training_split(prefix: str, languages: tuple[str, str]) -> Split:
 
 
 def _read_held_out_split(prefix: str, languages: tuple[str, str]) -> Split:
-    split = _read_split(prefix, languages)
+    split = read_split(prefix, languages)
     if Path(f"{prefix}.rtv").exists():
         source = languages[0]
         split.terms = read_terms(f"{prefix}.rtv", len(split.lines[source]), split.files[source])
@@ -88,10 +60,6 @@ def _write_binarised(text: NumberedText, prefix: Path, vocabulary_size: int) -> 
     np.insert(text.units, text.starts[1:], EOS).astype(dtype).tofile(f"{prefix}.bin")
     with MMapIndexedDataset.Index.writer(f"{prefix}.idx", dtype) as index:
         index.write((np.diff(text.starts) + 1).tolist())
-
-
-def _write_lines(path: Path, lines: Sequence[str]) -> None:
-    path.write_bytes("".join(f"{line}\n" for line in lines).encode())
 
 
 def _train_vocabularies(train: Split, size: int, folder: Path) -> None:
@@ -123,11 +91,6 @@ def _train_tables(train: Split, pieces: list[NumberedText], assets: Assets) -> N
 
 
 def _check_languages(languages: tuple[str, str], reused: Assets | None) -> None:
-    if languages[0] == languages[1] or not all(re.fullmatch(r"\w+", code) for code in languages):
-        raise RtvError(
-            "-s and -t need two different codes of letters, digits and underscores, "
-            f"not {' and '.join(languages)}."
-        )
     if reused and (reused.source_lang, reused.target_lang) != languages:
         raise RtvError(
             f"{reused.folder} is for {reused.source_lang} to {reused.target_lang}, "
@@ -161,7 +124,7 @@ def prepare(
         for language, vocabulary in zip(languages, (assets.source, assets.target), strict=True):
             # fairseq's dictionary supplies the four symbols before DEL itself.
             entries = [f"{piece} 1" for piece in vocabulary.pieces[DEL:]]
-            _write_lines(folder / f"dict.{language}.txt", entries)
+            save_lines(folder / f"dict.{language}.txt", entries)
             for name, split in splits.items():
                 text = _encode(split.lines[language], vocabulary, f"{name}.{language}")
                 prefix = folder / f"{name}.{'-'.join(languages)}.{language}"
@@ -169,9 +132,9 @@ def prepare(
                 if name == "train":
                     training_pieces.append(text)
                 else:
-                    _write_lines(folder / f"{name}.{language}", split.lines[language])
+                    save_lines(folder / f"{name}.{language}", split.lines[language])
         for name, split in splits.items():
             if split.terms is not None:
-                _write_lines(folder / f"{name}.rtv", list(map(format_tabs, split.terms)))
+                save_lines(folder / f"{name}.rtv", map(format_tabs, split.terms))
         if not reused:
             _train_tables(splits["train"], training_pieces, assets)

@@ -37,7 +37,7 @@ def open_model(folder: PathLike | None) -> Assets:
     return assets
 
 
-def _verify(assets: Assets) -> None:
+def verify(assets: Assets) -> None:
     with reading(assets.folder / MANIFEST):
         checksums = dict(assets.manifest["checksums"])
     for name, expected in checksums.items():
@@ -84,7 +84,7 @@ def load_engine(assets: Assets, device: str, precision: str, threads: int | None
             raise RtvError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")
     if threads is not None and threads < 1:
         raise RtvError(f"The number of threads must be at least 1, not {threads}.")
-    _verify(assets)
+    verify(assets)
     with reading(assets.folder / MANIFEST):
         config = NetworkConfig(**assets.manifest["network"])
         settings = SearchSettings(**assets.manifest["search"])

@@ -93,15 +93,19 @@ class RestrictedModel(BaseFairseqModel):
         self.network = network
         self.search = SearchSettings()
         self._data = assets.folder
+        self.register_buffer("vocabulary_checksum", self.checksum_of(assets))
+
+    @staticmethod
+    def checksum_of(assets: Assets) -> torch.Tensor:
         pieces = "\n".join([*assets.source.pieces, *assets.target.pieces])
-        self.register_buffer("vocabulary_checksum", torch.tensor(zlib.crc32(pieces.encode())))
+        return torch.tensor(zlib.crc32(pieces.encode()))
 
     def upgrade_state_dict_named(self, state_dict: dict[str, Any], name: str) -> None:
         # Vocabularies of one size would load, and give nonsense.
         own = self.vocabulary_checksum.item()
         if state_dict.get("vocabulary_checksum", own) != own:
             raise RtvError(
-                f"The checkpoint was trained with other vocabularies than those of {self._data}. "
+                f"The model was trained with other vocabularies than those of {self._data}. "
                 "Use its own data folder, or one made from that with `rtv prepare --reuse`."
             )
 

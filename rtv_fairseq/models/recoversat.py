@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from fairseq.models import register_model
+from torch.nn.functional import interpolate
 
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import RECOVERSAT
@@ -12,7 +13,7 @@ from rtv_fairseq.errors import RtvError
 from rtv_fairseq.models.base import RestrictedModel, network_config, register_sizes
 from rtv_fairseq.network.recoversat import RecoverSat
 from rtv_fairseq.network.stacks import Predictions
-from rtv_fairseq.tasks.checkpoints import read_checkpoint
+from rtv_fairseq.tasks.checkpoints import read_checkpoint, size_difference
 from rtv_fairseq.terms.segments import training_segments
 from rtv_fairseq.text.vocabulary import SPACE
 from rtv_fairseq.text.words import uses_spaces
@@ -21,6 +22,7 @@ from rtv_fairseq.training.segment_batches import segment_batch
 
 logger = logging.getLogger(__name__)
 
+_SEGMENT_TABLE = "network.embed_segments.weight"
 _UNPLANNED_UPDATES = 100_000  # for a run with neither --max-update nor --max-epoch
 
 
@@ -53,6 +55,14 @@ class RecoverSatModel(RestrictedModel):
             help="updates over which random cuts give way to even ones (default: all of training)",
         )
 
+    def upgrade_state_dict_named(self, state_dict: dict[str, Any], name: str) -> None:
+        super().upgrade_state_dict_named(state_dict, name)
+        # To go on from another K, each segment starts as the one at its place in the sentence.
+        table, count = state_dict.get(_SEGMENT_TABLE), self.network.config.segments
+        if table is not None and len(table) != count:
+            stretched = interpolate(table.float().T[None], count, mode="linear", align_corners=True)
+            state_dict[_SEGMENT_TABLE] = stretched[0].T
+
     def copy_encoder(self, path: str) -> None:
         checkpoint, config = read_checkpoint(path), self.network.config
         given = {
@@ -60,14 +70,11 @@ class RecoverSatModel(RestrictedModel):
             for name, weight in checkpoint["model"].items()
             if name.startswith("encoder.") and name.endswith(("weight", "bias"))
         }
-        own = self.network.encoder.state_dict()
-        for name in sorted(own.keys() | given.keys()):
-            shapes = [tuple(w[name].shape) if name in w else "absent" for w in (given, own)]
-            if shapes[0] != shapes[1]:
-                raise RtvError(
-                    f"{path} does not have this model's encoder: its {name} is {shapes[0]}, and "
-                    f"ours is {shapes[1]}. Train it on the same vocabulary, with the same sizes."
-                )
+        if difference := size_difference(given, self.network.encoder.state_dict()):
+            raise RtvError(
+                f"{path} does not have this model's encoder: {difference}. "
+                "Train it on the same vocabulary, with the same sizes."
+            )
         needed = {
             "encoder_attention_heads": config.heads,
             "activation_fn": "relu",

@@ -1,10 +1,12 @@
-"""Reading fairseq checkpoints without running what they hold."""
+"""Reading and averaging fairseq checkpoints, without running what they hold."""
 
 import argparse
 import pickle
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.text.files import PathLike
@@ -24,4 +26,31 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
         ) from None
     if not isinstance(checkpoint, dict) or not {"model", "cfg"} <= checkpoint.keys():
         raise RtvError(f"{path} is not a fairseq checkpoint.")
+    return checkpoint
+
+
+def size_difference(given: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> str | None:
+    for name in sorted(own.keys() | given.keys()):
+        shapes = [tuple(w[name].shape) if name in w else "absent" for w in (given, own)]
+        if shapes[0] != shapes[1]:
+            return f"its {name} is {shapes[0]}, and ours is {shapes[1]}"
+    return None
+
+
+def average_checkpoints(paths: Sequence[PathLike]) -> dict[str, Any]:
+    """The last checkpoint with the mean of their weights, and without its optimiser's state."""
+    checkpoint = read_checkpoint(paths[-1])
+    checkpoint.pop("last_optimizer_state", None)
+    own = checkpoint["model"]
+    sums = {name: weight.double() for name, weight in own.items() if weight.is_floating_point()}
+    for path in paths[:-1]:
+        other = read_checkpoint(path)["model"]
+        if size_difference(other, own) or not all(
+            other[n].equal(own[n]) for n in own.keys() - sums
+        ):
+            raise RtvError(f"{path} has other sizes or vocabularies than {paths[-1]}.")
+        for name, total in sums.items():
+            total += other[name]
+    for name, total in sums.items():
+        own[name].copy_(total / len(paths))  # in place, so that tied weights stay one tensor
     return checkpoint

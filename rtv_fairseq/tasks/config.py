@@ -29,6 +29,8 @@ class RestrictedTranslationConfig(TranslationConfig):
     )
     seed: int = II("common.seed")
     checkpoint_paths: Optional[str] = II("common_eval.path")
+    starting_model: Optional[str] = II("checkpoint.finetune_from_model")
+    save_dir: str = II("checkpoint.save_dir")
     language_model: Optional[str] = II("generation.lm_path")
     planned_updates: int = II("optimization.max_update")
     planned_epochs: int = II("optimization.max_epoch")

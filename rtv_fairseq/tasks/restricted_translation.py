@@ -13,6 +13,7 @@ from fairseq import utils
 from fairseq.models.transformer import TransformerModelBase
 from fairseq.tasks import FairseqTask, register_task
 from fairseq.tasks.translation import TranslationTask
+from omegaconf import DictConfig
 from torch import Tensor
 
 from rtv_fairseq.assets import Assets
@@ -23,6 +24,7 @@ from rtv_fairseq.tasks.config import RestrictedTranslationConfig
 from rtv_fairseq.tasks.criterion import ScoredPositionsCriterion
 from rtv_fairseq.tasks.dataset import RestrictedDataset
 from rtv_fairseq.tasks.dictionary import TextCodec, TextDictionary
+from rtv_fairseq.tasks.finetuning import start_from
 from rtv_fairseq.tasks.generator import RestrictedGenerator
 from rtv_fairseq.tasks.requests import Requests
 from rtv_fairseq.tasks.validation_bleu import bleu_log, reduce_bleu
@@ -60,6 +62,9 @@ class RestrictedTranslationTask(TranslationTask):
         for path in utils.split_paths(cfg.checkpoint_paths or ""):
             if path and not os.path.isfile(path):
                 raise RtvError(f"There is no checkpoint {path}.")
+        # Sent from rank to rank, a checkpoint would be refused by torch's safe loading.
+        if isinstance(cfg, DictConfig) and "checkpoint" in (whole := cfg._get_root()):
+            whole.checkpoint.load_checkpoint_on_all_dp_ranks = True
         return super().setup_task(cfg, **kwargs)
 
     @classmethod
@@ -69,6 +74,8 @@ class RestrictedTranslationTask(TranslationTask):
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         self._model = FairseqTask.build_model(self, cfg, from_checkpoint)
         mark_embeddings(self._model)
+        if self.cfg.starting_model and not from_checkpoint:
+            start_from(self.cfg.starting_model, self._model, self.cfg.save_dir)
         return self._model
 
     def build_criterion(self, cfg: Any, *args: Any, **kwargs: Any) -> Any:

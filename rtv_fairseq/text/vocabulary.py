@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import sentencepiece as spm
 
 from rtv_fairseq.errors import RtvError
-from rtv_fairseq.text.words import Span
+from rtv_fairseq.text.words import Span, single_spaced
 
 BOS, PAD, EOS, UNK, DEL = range(5)
 FIRST_PIECE = 5
@@ -19,10 +19,6 @@ _TRAINING_LINES = 200_000
 _COVERAGE = 0.9999
 _LEAST_COVERAGE = 0.98  # SentencePiece accepts no less
 _THREADED_FROM = 256  # below this many lines, starting threads costs more than it saves
-
-
-def _single_spaced(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _character_coverage(lines: Sequence[str], size: int, name: str) -> float:
@@ -46,7 +42,7 @@ class Vocabulary:
     @classmethod
     def train(cls, lines: Sequence[str], size: int, *, normalize: bool, name: str) -> "Vocabulary":
         """At most `size` pieces. Target text is not normalised, so `℃` can be written."""
-        sample = [_single_spaced(line) for line in lines[:: len(lines) // _TRAINING_LINES + 1]]
+        sample = [single_spaced(line) for line in lines[:: len(lines) // _TRAINING_LINES + 1]]
         model = io.BytesIO()
         spm.SentencePieceTrainer.train(
             sentence_iterator=iter(sample),
@@ -88,12 +84,12 @@ class Vocabulary:
         return sum(self.surprisals[piece] for piece in pieces)
 
     def encode(self, text: str) -> list[int]:
-        return list(self._processor.encode(_single_spaced(text)))
+        return list(self._processor.encode(single_spaced(text)))
 
     def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
         if len(texts) < _THREADED_FROM:
             return [self.encode(text) for text in texts]
-        return list(self._processor.encode([_single_spaced(text) for text in texts]))
+        return list(self._processor.encode([single_spaced(text) for text in texts]))
 
     def spans(self, text: str) -> list[tuple[int, Span]]:
         """The ids of `encode`, each with the characters of `text` that it stands for."""

@@ -72,3 +72,8 @@ def word_spans(text: str, language: str) -> list[Span]:
         end = start + len(word)
         spans.append((start, end))
     return spans
+
+
+def single_spaced(text: str) -> str:
+    """Also with none of the characters that some programs take for the end of a line."""
+    return " ".join(text.split())
