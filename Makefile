@@ -16,7 +16,7 @@ lint: $(ENV_DIR)/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	git ls-files -z '*.sh' .ci/run | xargs -0 $(BIN)/shellcheck --external-sources --source-path=SCRIPTDIR
+	git ls-files -z '*.sh' .ci/run | xargs -0 $(BIN)/shellcheck
 
 bench: $(ENV_DIR)/ready
 	$(BIN)/python -m pip install --quiet --requirement requirements/benchmarks.txt

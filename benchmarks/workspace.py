@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rtv_fairseq.exported.folder import BUNDLED
+from rtv_fairseq import BUNDLED
 from rtv_fairseq.terms.term_file import read_terms
 from rtv_fairseq.text.files import read_lines
 

@@ -1,5 +1,6 @@
 """Restricted translation: every given target-side term is in the output."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rtv_fairseq.errors import RtvError
@@ -7,7 +8,9 @@ from rtv_fairseq.errors import RtvError
 if TYPE_CHECKING:
     from rtv_fairseq.translator import Translator
 
-__all__ = ["RtvError", "Translator"]
+__all__ = ["BUNDLED", "RtvError", "Translator"]
+
+BUNDLED = Path(__file__).with_name("bundled")  # the bundled model's folder
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,6 @@
 """Small NumPy helpers shared by training and search."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import TypeVar
 
 import numpy as np
@@ -15,15 +14,22 @@ Record = TypeVar("Record")
 
 def padded(rows: Sequence[Sequence[int]], fill: int, least_width: int = 1) -> Ints:
     """The rows as one array, filled out on the right."""
-    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
-    present = np.arange(max(least_width, lengths.max(initial=0))) < lengths[:, None]
-    array = np.full(present.shape, fill, np.int64)
-    array[present] = np.fromiter(chain.from_iterable(rows), np.int64)
-    return array
+    width = max(least_width, max(map(len, rows), default=0))
+    filled = [[*row, *[fill] * (width - len(row))] for row in rows]
+    return np.array(filled, np.int64).reshape(len(rows), width)
+
+
+def remaining_rows(leaving: Bools) -> Ints:
+    """The rows that stay. The last ones fill the gaps, so that few have to move."""
+    count = len(leaving) - np.count_nonzero(leaving)
+    rows = np.arange(count)
+    rows[leaving[:count]] = count + (~leaving[count:]).nonzero()[0]
+    return rows
 
 
 def rows_of(record: Record, rows: Ints) -> Record:
-    """A copy of an object whose attributes are all arrays, with these rows of each."""
+    """A copy of an object, with these rows of each of its arrays."""
     selected = object.__new__(type(record))
-    vars(selected).update({name: array.take(rows, 0) for name, array in vars(record).items()})
+    for name, value in vars(record).items():
+        setattr(selected, name, value.take(rows, 0) if isinstance(value, np.ndarray) else value)
     return selected

@@ -11,9 +11,8 @@ from guarantee import AWKWARD, assert_all, shared_cases
 from toy import assert_refused, command, environment, lines, rtv, write, write_split
 from tqdm import tqdm
 
-from rtv_fairseq import Translator
+from rtv_fairseq import BUNDLED, Translator
 from rtv_fairseq.cli.translate import _chunks
-from rtv_fairseq.exported.folder import BUNDLED
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 

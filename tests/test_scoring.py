@@ -5,8 +5,10 @@ import pytest
 import sacrebleu
 from toy import SHARED, assert_refused, rtv, write
 
+from rtv_fairseq.scoring.amfm import AmFm
 from rtv_fairseq.scoring.corpus import score_corpus
 from rtv_fairseq.scoring.ribes import sentence_ribes
+from rtv_fairseq.scoring.significance import paired_bootstrap
 from rtv_fairseq.scoring.term_scores import kendall_tau, repeated_terms
 
 
@@ -72,3 +74,36 @@ def test_score_prints_a_table_and_refuses_unequal_files(tmp_path):
     one, two = write(tmp_path / "one", ["a b c d"]), write(tmp_path / "two", ["a", "b"])
     assert "bleu         100.00" in rtv("score", one, "--ref", one).stdout
     assert_refused(rtv("score", one, "--ref", two, check=False), "1 line ", "has 2")
+
+
+@pytest.fixture(scope="module")
+def training_text(tmp_path_factory):
+    sentences = [f"the {a} saw the {b}" for a in ("cat", "dog", "bird") for b in ("sea", "rain")]
+    return write(tmp_path_factory.mktemp("amfm") / "train.en", sentences * 2 + ["snow fell"] * 2)
+
+
+def test_adequacy_follows_the_words_and_fluency_their_order(training_text):
+    amfm, reference = AmFm(training_text), ["The cat saw the sea"]
+    assert amfm(["the cat saw the sea"], reference) == pytest.approx((1, 1, 1))
+    assert amfm([""], reference) == (0, 0, 0)
+    shuffled, other = amfm(["sea the the saw cat"], reference), amfm(["snow fell"], reference)
+    assert shuffled.am == pytest.approx(1) and shuffled.fm < 0.2
+    assert other.am == pytest.approx(0, abs=1e-6) and other.fm > 0.5
+    assert shuffled.amfm == pytest.approx((shuffled.am + shuffled.fm) / 2)
+    assert amfm(reference, ["sea the the saw cat"]).fm == pytest.approx(shuffled.fm)
+    assert 0 < amfm(["the zebra saw the sea"], reference).fm < 1
+
+
+def test_score_adds_amfm_when_asked(training_text, tmp_path):
+    text = write(tmp_path / "text", ["the dog saw the rain"])
+    scores = json.loads(rtv("score", text, "--ref", text, "--json", "--amfm", training_text).stdout)
+    assert scores["amfm"] == pytest.approx(1)
+    assert_refused(rtv("score", text, "--ref", text, "--amfm", text, check=False), "too little")
+
+
+def test_the_paired_bootstrap_tells_a_real_difference_from_none():
+    references = [f"line {n} has these words" for n in range(30)]
+    worse = [f"line {n} has other words" for n in range(30)]
+    difference, p = paired_bootstrap(references, worse, references)
+    assert difference > 50 and p < 0.01
+    assert paired_bootstrap(worse, worse, references) == (0, 1)

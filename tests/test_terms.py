@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from toy import WORDS, environment
 
+from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.exported.folder import BUNDLED
 from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
 from rtv_fairseq.terms.ordering import order_terms
 from rtv_fairseq.terms.sampling import TermSampler

@@ -6,11 +6,10 @@ from fairseq import options, tasks
 from fairseq.dataclass.utils import convert_namespace_to_omegaconf
 from toy import ROOT
 
-from rtv_fairseq import RtvError
+from rtv_fairseq import BUNDLED, RtvError
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions
 from rtv_fairseq.decoding.torch_runner import TorchRunner
-from rtv_fairseq.exported.folder import BUNDLED
 from rtv_fairseq.models import recoversat
 from rtv_fairseq.models.loading import model_of
 from rtv_fairseq.tasks.checkpoints import read_checkpoint

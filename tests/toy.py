@@ -50,7 +50,8 @@ def command(name, *args):
 
 def environment():
     # One thread: tiny models gain nothing from more.
-    return {**os.environ, "PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"}
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return {**os.environ, "PATH": path, "PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"}
 
 
 def run(name, *args, stdin="", check=True):
@@ -60,6 +61,14 @@ def run(name, *args, stdin="", check=True):
     )
     result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
     assert not check or result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+    return result
+
+
+def shell(*args, check=True, **settings):
+    """Run a script, with these settings in its environment."""
+    variables = environment() | {name: str(value) for name, value in settings.items()}
+    result = subprocess.run([*map(str, args)], capture_output=True, encoding="utf-8", env=variables)
+    assert not check or result.returncode == 0, result.stderr[-5000:]
     return result
 
 

@@ -5,4 +5,4 @@ set -euo pipefail
 work=$1
 source "$(dirname "$0")/../../examples/kyoto_ja_en/common.sh"
 
-train leca --user-dir "$root/benchmarks/leca" --arch leca "${small[@]}"
+one_pass leca --user-dir "$root/benchmarks/leca" --arch leca "${small[@]}"

@@ -8,12 +8,10 @@ source "$(dirname "$0")/common.sh"
 [[ -d $data ]] || rtv prepare -s ja -t en --vocab-size 8000 --out "$data" \
   --train "$kyoto/kyoto-train" --valid "$kyoto/kyoto-dev" --test "$kyoto/kyoto-test"
 
-train transformer --arch transformer "${small[@]}"
-train recoversat --arch recoversat_small --label-smoothing 0.15 \
+one_pass transformer --arch transformer "${small[@]}"
+one_pass recoversat --arch recoversat_small --label-smoothing 0.15 \
   --encoder-checkpoint "$work/transformer.pt"
-train rtv_transformer --arch rtv_transformer_small
+one_pass rtv_transformer --arch rtv_transformer_small
 
-if [[ ! -d $work/model ]]; then
-  rtv tune "$work/rtv_transformer.pt" --data "$data" --rtv-file "$kyoto/kyoto-dev.dense.rtv"
-  rtv export "$work/rtv_transformer.pt" --data "$data" --out "$work/model"
-fi
+[[ -d $work/model ]] || out=$work/model saved=$work/rtv_transformer tune_and_export \
+  "$work/rtv_transformer.pt" "$data" --rtv-file "$kyoto/kyoto-dev.dense.rtv"

@@ -4,7 +4,8 @@
 #   dev, test                prefixes
 #   dev_terms, test_terms    term files
 
-rm -f "$work"/{table1.md,table2.md,figure1.png,submission.en}
+# What a run with other settings left is still in $work/store.
+rm -f "$work"/{table1.md,table2.md,figure1.png,submission.en} "$steps"/{test-*,recoversat-k*,model,results}
 python3 -c 'import matplotlib, nltk, sklearn, rtv_fairseq' 2>/dev/null ||
   fail "python3 lacks what the last stage needs. Install it: pip install '.[recipes]'"
 

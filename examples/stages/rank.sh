@@ -30,6 +30,7 @@ shards=("$place"/*.ja)
 for ((i = rank; i < ${#shards[@]}; i += ranks)); do
   shard=${shards[i]%.ja}
   [[ ! -e $shard.en ]] || continue
+  echo "rank $rank is translating $shard.ja"
   fairseq-interactive "$@" --input "$shard.ja" | grep -a '^D-' | cut -f3- >"$shard.part"
   if (($(wc -l <"$shard.part") != $(wc -l <"$shard.ja"))); then
     echo "$shard.part lacks some lines of $shard.ja." >&2

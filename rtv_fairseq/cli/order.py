@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
+from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.cli.streams import output, read_sources, write_lines
-from rtv_fairseq.exported.folder import BUNDLED
 from rtv_fairseq.terms.ordering import order_terms
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.terms.term_file import format_tabs, read_terms

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
+from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.cli.streams import output, read_sources
-from rtv_fairseq.exported.folder import BUNDLED
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.report.page import SourceFinder, render
 from rtv_fairseq.terms.term_file import read_terms

@@ -32,7 +32,7 @@ def _read_pairs(path: Path, names: tuple[str, ...]) -> list[tuple[str, str]]:
             try:
                 float(fields[0])
             except ValueError:
-                raise RtvError(f"{where}: the score {fields[0]!r} is not a number.") from None
+                raise RtvError(f"{where}: the score {fields[0].strip()!r} is not a number.") from None
         else:
             check_source(japanese, where)
         pairs.append((_DATE.sub("", japanese).rstrip(), english))

@@ -128,10 +128,9 @@ class Engine:
                 self.runner, self._speller, batch, options.allow_drop, options.scored
             )
         state = DecoderState(self.runner, self._build_inputs(batch).as_list(), options.beam)
-        in_order = self.order_of(options) != "learned"
-        live = Hypotheses(batch, in_order)
-        repetition = Repetition(batch, self._speller)
-        search = PointerSearch(state, live, repetition, self._speller, self.settings, in_order)
+        live = Hypotheses(batch, in_order=self.order_of(options) != "learned")
+        repetition = Repetition(batch, self._speller, self.settings)
+        search = PointerSearch(state, live, repetition, self._speller, self.settings)
         return search.greedy(options.scored) if options.beam == 1 else search.beam(options.beam)
 
     def _in_batches(
@@ -154,15 +153,15 @@ class Engine:
             for r in requests
         ]
         sentences = [self._encode(r.source, t) for r, t in zip(requests, terms, strict=True)]
-        found = self._in_batches(
-            sentences,
-            options.beam,
-            lambda batch: self._search(options, [sentences[i] for i in batch]),
-        )
-        return [
-            Translation(self._speller.text(choices, [term.text for term in ordered]), score)
-            for (choices, score), ordered in zip(found, terms, strict=True)
-        ]
+
+        def translated(batch: list[int]) -> list[Translation]:
+            found = self._search(options, [sentences[i] for i in batch])
+            return [
+                Translation(self._speller.text(choices, [term.text for term in terms[i]]), score)
+                for i, (choices, score) in zip(batch, found, strict=True)
+            ]
+
+        return self._in_batches(sentences, options.beam, translated)
 
     def suitability(self, requests: Sequence[Request]) -> list[float]:
         """How well the first term of each request suits its source, to compare terms by.

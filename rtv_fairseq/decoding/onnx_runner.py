@@ -16,6 +16,7 @@ from rtv_fairseq.config import NetworkConfig
 
 # Seven bits: with eight, the integer sums of a processor without VNNI can overflow.
 _LARGEST_WEIGHT = 63
+_ENCODER_TOKENS = 400  # at a time, so that a layer's output stays in the processor's cache
 INTEGER, FLOAT = "integer", "float"
 
 
@@ -34,6 +35,11 @@ def in_form(stored: NDArray[Any], form: str) -> NDArray[Any]:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    """One more than the cores, to fill the gaps in which another waits for Python's lock."""
+    return usable_cores() + (usable_cores() > 1)
 
 
 class _Graph:
@@ -74,7 +80,12 @@ class OnnxRunner:
         )
 
     def start(self, inputs: Sequence[Any]) -> list[Any]:
-        return self._start(inputs)
+        sentences, length = inputs[0].shape
+        size = max(1, _ENCODER_TOKENS // length)
+        if sentences <= size:
+            return self._start(inputs)
+        parts = [self._start([x[i : i + size] for x in inputs]) for i in range(0, sentences, size)]
+        return [np.concatenate(part) for part in zip(*parts, strict=True)]
 
     def step(
         self, inputs: Sequence[Any], constants: list[Any], past: list[Any]
@@ -86,4 +97,10 @@ class OnnxRunner:
         return np.zeros(shape, np.float32)
 
     def take(self, arrays: list[Any], rows: Ints) -> list[Any]:
-        return [array.take(rows, 0) for array in arrays]
+        moving = (rows != np.arange(len(rows))).nonzero()[0]
+        if 2 * len(moving) > len(rows):
+            return [array.take(rows, 0) for array in arrays]
+        origins = rows[moving]
+        for array in arrays:
+            array[moving] = array[origins]
+        return [array[: len(rows)] for array in arrays]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Floats, Ints, rows_of
+from rtv_fairseq.arrays import Floats, Ints, remaining_rows, rows_of
 from rtv_fairseq.config import SearchSettings
 from rtv_fairseq.decoding.hypotheses import Hypotheses
 from rtv_fairseq.decoding.repetition import Repetition
@@ -17,12 +17,11 @@ class _Results:
     """The best finished hypothesis of each sentence."""
 
     def __init__(self, live: Hypotheses) -> None:
-        most_steps = (live.limit + live.pending.sum(1)).max()
-        self.choices = np.full((len(live.sentence), most_steps), PAD)
+        self.choices = live.choices.copy()
         self.scores = np.full(len(live.sentence), -np.inf)
 
     def record(self, live: Hypotheses, rows: Ints, scores: Floats) -> None:
-        self.choices[live.sentence[rows], : live.choices.shape[1]] = live.choices[rows]
+        self.choices[live.sentence[rows]] = live.choices[rows]
         self.scores[live.sentence[rows]] = scores
 
     def found(self) -> list[Found]:
@@ -39,48 +38,55 @@ class PointerSearch:
     repetition: Repetition
     speller: Speller
     settings: SearchSettings
-    in_order: bool
 
     def _logits(self, beam: int, normalize: bool) -> tuple[Floats, Floats, Floats | float]:
         """For each row: logits for the pieces and for the terms, and the model's normaliser."""
         pieces, terms = self.state.step(self.live.network_inputs(beam))
         pieces = pieces.reshape(-1, pieces.shape[2])
-        logits = terms.reshape(len(pieces), -1)
-        if self.in_order:
-            logits = self.live.as_the_likeliest(logits)
-        terms = logits + self.live.term_bias  # barred as they were in training
+        terms = self.live.available(terms.reshape(len(pieces), -1))
         normalizer = log_normalizer(pieces, terms) if normalize else 0.0
-        if not self.in_order and np.count_nonzero(self.live.eos_bias):
-            terms -= self.live.out_of_turn(logits)
         self.live.restrict(pieces, self.speller)
-        self.repetition.penalize(pieces, self.speller, self.settings)
         return pieces, terms, normalizer
 
     def _keep(self, rows: Ints) -> None:
-        self.live, self.repetition = rows_of(self.live, rows), rows_of(self.repetition, rows)
+        self.live = rows_of(self.live, rows)
+        self.repetition.keep(rows)
 
     def _advance(self, choices: Ints) -> None:
         self.live.advance(choices, self.speller.size)
-        self.repetition.advance(choices)
+        self.repetition.advance(choices.tolist())
+
+    def _choose(self, rows: Ints, scored: bool) -> tuple[Ints, Floats | None]:
+        """Each row's best choice, and if `scored` its log-probability."""
+        pieces, terms, normalizer = self._logits(1, scored)
+        if self.settings.eos_penalty:
+            pieces[:, EOS] -= self.settings.eos_penalty
+        choices = self.repetition.best(pieces)
+        if not self.live.any_pending and not scored:
+            return choices, None
+        logits = pieces[rows, choices]
+        needed = logits - self.settings.term_bonus
+        if np.count_nonzero(terms > needed[:, None]):  # else no term wins, whatever its turn
+            terms -= self.live.out_of_turn()
+            best = terms.max(1)
+            places = best > needed
+            choices = np.where(places, self.speller.size + terms.argmax(1), choices)
+            logits = np.where(places, best, logits)
+        return choices, logits - normalizer if scored else None
 
     def greedy(self, scored: bool) -> list[Found]:
         results = _Results(self.live)
         rows = np.arange(len(self.live.sentence))
         totals = np.zeros(len(rows), np.float32)
         while True:
-            pieces, terms, normalizer = self._logits(1, scored)
-            pieces[:, EOS] -= self.settings.eos_penalty
-            piece, term = pieces.argmax(1), terms.argmax(1)
-            piece_logit, term_logit = pieces[rows, piece], terms[rows, term]
-            places = term_logit + self.settings.term_bonus > piece_logit
-            choices = np.where(places, self.speller.size + term, piece)
-            if scored:
-                totals += np.where(places, term_logit, piece_logit) - normalizer
-            if len(ends := (choices == EOS).nonzero()[0]):
-                results.record(self.live, ends, totals[ends] / (self.live.choices.shape[1] + 1))
-                if len(ends) == len(rows):
+            choices, scores = self._choose(rows, scored)
+            if scores is not None:
+                totals += scores
+            if EOS in choices.tolist():
+                ends, kept = (choices == EOS).nonzero()[0], remaining_rows(choices == EOS)
+                results.record(self.live, ends, totals[ends] / (self.live.steps + 1))
+                if not len(kept):
                     return results.found()
-                kept = (choices != EOS).nonzero()[0]
                 rows, choices, totals = rows[: len(kept)], choices[kept], totals[kept]
                 self.state.keep(kept, kept)
                 self._keep(kept)
@@ -110,6 +116,8 @@ class PointerSearch:
         while True:
             live = self.live
             pieces, terms, normalizer = self._logits(beam, normalize=True)
+            self.repetition.penalize(pieces)
+            terms -= live.out_of_turn()
             base = totals.reshape(-1) - normalizer
             ending = (base + pieces[:, EOS]).reshape(-1, beam)
             pieces[:, EOS] = -np.inf
@@ -121,7 +129,7 @@ class PointerSearch:
             first_rows = np.arange(len(totals)) * beam
             ending[ending < totals[:, -1:]] = -np.inf
             ended += np.isfinite(ending).sum(1)
-            scores = ending.max(1) / (live.choices.shape[1] + 1) ** self.settings.length_penalty
+            scores = ending.max(1) / (live.steps + 1) ** self.settings.length_penalty
             better = scores > results.scores[live.sentence[first_rows]]
             results.record(live, (first_rows + ending.argmax(1))[better], scores[better])
 

@@ -1,75 +1,134 @@
 """Penalties that keep free text from looping, and from spelling out a term a second time.
 
-Each row has a tape: the spellings of its terms, then its choices so far. Where the latest choices
-match the tape, the piece that follows there is penalised.
+They touch a few pieces a step, so they are kept in plain Python, a hypothesis at a time.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
-from rtv_fairseq.arrays import Floats, Ints, padded
+from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.config import SearchSettings
 from rtv_fairseq.decoding.spelling import Speller
-from rtv_fairseq.terms.model_inputs import EncodedTerm, Sentence
-from rtv_fairseq.text.vocabulary import PAD
+from rtv_fairseq.terms.model_inputs import Sentence
 
 _REPEAT_FROM = 2  # a phrase counts as repeated once this many pieces match
 _REPEAT_INSIDE_WORD = 6  # breaking off sooner would garble names and numbers
-_NEVER = 1 << 30
+
+Pieces = tuple[int, ...]
+Penalties = dict[int, float]  # by piece
 
 
-def _echoes(terms: Sequence[EncodedTerm], speller: Speller) -> Iterator[list[int]]:
+def _spellings(terms: Iterable[Pieces], speller: Speller) -> dict[Pieces, list[Sequence[int]]]:
+    """Each term's pieces as they are, after a bracket, and in other letter cases."""
+    surfaces, others = speller.vocabulary.surfaces, {}
+    for term in terms:
+        text = "".join([surfaces[piece] for piece in term]).strip()
+        others[term] = ["(" + text, *{text.lower(), text.title(), text.capitalize()} - {text}]
+    encoded = iter(speller.vocabulary.encode_all(list(chain(*others.values()))))
+    return {
+        term: [term, next(encoded)[1:], *islice(encoded, len(texts) - 1)]
+        for term, texts in others.items()
+    }
+
+
+def _echoes(
+    terms: Sequence[Pieces], spellings: dict[Pieces, list[Sequence[int]]], speller: Speller
+) -> Iterator[Sequence[int]]:
     """Ways to write each term without placing it, up to the first piece of its last word.
 
     A penalty on that piece steers away from the term without garbling a word.
     """
 
-    def last_word(pieces: list[int]) -> int:
-        return max((i for i, piece in enumerate(pieces) if speller.starts_word[piece]), default=0)
+    def last_word(pieces: Sequence[int]) -> int:
+        at = len(pieces) - 1
+        while at and not speller.starts_word[pieces[at]]:
+            at -= 1
+        return at
 
-    encode, surfaces = speller.vocabulary.encode, speller.vocabulary.surfaces
-    numbers = {tuple(term.pieces): number for number, term in enumerate(terms)}
-    for term in map(list, numbers):
-        text = "".join([surfaces[piece] for piece in term]).strip()
-        cases = sorted({text.lower(), text.title(), text.capitalize()} - {text})
-        for pieces in filter(None, (term, encode("(" + text)[1:], *map(encode, cases))):
+    numbers = {term: number for number, term in enumerate(terms)}
+    for term in numbers:
+        for pieces in filter(None, spellings[term]):
             yield pieces[: last_word(pieces) + 1]
         # Free text can also grow a shorter term into this one: "heat" and then "exchanger".
         for length in range(1, len(term)):
-            if (shorter := numbers.get(tuple(term[:length]))) is not None:
+            if (shorter := numbers.get(term[:length])) is not None:
                 rest = term[length : max(last_word(term), length) + 1]
                 yield from ([speller.size + 2 * shorter + joined, *rest] for joined in (0, 1))
 
 
+class _Echo(NamedTuple):
+    """A place in the tree of a sentence's echoes."""
+
+    onward: dict[int, "_Echo"]
+    penalties: Penalties
+
+
+class _Row(NamedTuple):
+    choices: tuple[int, ...]
+    matched: dict[int, int]  # by a later index: how many choices before it equal the latest ones
+    echoes: list[_Echo]  # the root, and where the latest choices lead from it
+    penalties: Penalties
+
+
 class Repetition:
-    def __init__(self, sentences: Sequence[Sentence], speller: Speller) -> None:
-        tapes, needs = [], []
-        for sentence in sentences:
-            runs = list(_echoes(sentence.terms, speller))
-            tapes.append([*(piece for run in runs for piece in (PAD, *run)), PAD])
-            needs.append(
-                [n for run in runs for n in (*[_NEVER] * (len(run) - 1), len(run) - 1, _NEVER)]
-            )
-        self.tape = padded(tapes, PAD)
-        # How many of the latest choices equal the tape up to each entry, and how many have to.
-        self.matched = np.zeros_like(self.tape)
-        self.needs = padded(needs, _NEVER, self.tape.shape[1])
+    def __init__(
+        self, sentences: Sequence[Sentence], speller: Speller, settings: SearchSettings
+    ) -> None:
+        self._speller, self._repeat_penalty = speller, settings.repeat_penalty
+        self._rows = []
+        listed = [[tuple(term.pieces) for term in sentence.terms] for sentence in sentences]
+        spellings = _spellings(chain(*listed), speller)
+        for terms in listed:
+            root = _Echo({}, {})
+            for *before, last in _echoes(terms, spellings, speller):
+                echo = root
+                for piece in before:
+                    echo = echo.onward.get(piece) or echo.onward.setdefault(piece, _Echo({}, {}))
+                echo.penalties[last] = settings.echo_penalty
+            self._rows.append(_Row((), {}, [root], root.penalties))
 
-    def penalize(self, pieces: Floats, speller: Speller, settings: SearchSettings) -> None:
-        start = self.needs.shape[1]
-        rows, at = (self.matched[:, :start] >= self.needs).nonzero()
-        if len(rows):
-            pieces[rows, self.tape[rows, at + 1]] -= settings.echo_penalty
-        rows, at = (self.matched[:, start:-1] >= _REPEAT_FROM).nonzero()
-        if len(rows):
-            following = self.tape[rows, start + at + 1]
-            following[following >= speller.size] = PAD  # a term cannot come again anyway
-            leeway = np.where(speller.grows_word[following], _REPEAT_INSIDE_WORD, _REPEAT_FROM)
-            excess = np.maximum(self.matched[rows, start + at] - leeway + 1, 0)
-            np.subtract.at(pieces, (rows, following), settings.repeat_penalty * excess)
+    def keep(self, rows: Ints) -> None:
+        self._rows = [self._rows[row] for row in rows.tolist()]
 
-    def advance(self, choices: Ints) -> None:
-        longer = np.zeros((len(choices), self.tape.shape[1] + 1), np.int64)
-        longer[:, 1:-1] = (self.matched[:, :-1] + 1) * (self.tape[:, 1:] == choices[:, None])
-        self.tape, self.matched = np.concatenate([self.tape, choices[:, None]], 1), longer
+    def _advanced(self, row: _Row, choice: int) -> _Row:
+        earlier, was_matched, echoes, _ = row
+        choices, matched = (*earlier, choice), {}
+        echoes = [echoes[0], *[echo.onward[choice] for echo in echoes if choice in echo.onward]]
+        penalties = echoes[0].penalties
+        for echo in echoes[1:]:
+            penalties = penalties | echo.penalties
+        at = 0
+        for _ in range(earlier.count(choice)):
+            at = earlier.index(choice, at) + 1
+            matched[at] = length = was_matched.get(at - 1, 0) + 1
+            # A term cannot come again anyway.
+            if length >= _REPEAT_FROM and (following := choices[at]) < self._speller.size:
+                inside = self._speller.grows_word[following]
+                excess = max(length - (_REPEAT_INSIDE_WORD if inside else _REPEAT_FROM) + 1, 0)
+                total = penalties.get(following, 0) + self._repeat_penalty * excess
+                penalties = penalties | {following: total}
+        return _Row(choices, matched, echoes, penalties)
+
+    def advance(self, choices: Sequence[int]) -> None:
+        self._rows = list(map(self._advanced, self._rows, choices))
+
+    def penalize(self, pieces: Floats) -> None:
+        """Lower the logits (rows, vocabulary)."""
+        penalties = [row.penalties for row in self._rows]
+        rows = np.arange(len(penalties)).repeat(list(map(len, penalties)))
+        columns = np.fromiter(chain.from_iterable(penalties), np.int64)
+        amounts = np.fromiter(chain.from_iterable(map(dict.values, penalties)), np.float32)
+        pieces[rows, columns] -= amounts
+
+    def best(self, pieces: Floats) -> Ints:
+        """The argmax after `penalize`. Only a row whose best piece has a penalty is lowered."""
+        best: Ints = pieces.argmax(1)
+        for i, piece in enumerate(best.tolist()):
+            if piece in (penalties := self._rows[i].penalties):
+                logits, amounts = pieces[i], np.fromiter(penalties.values(), np.float32)
+                logits[np.fromiter(penalties, np.int64)] -= amounts
+                best[i] = logits.argmax()
+        return best

@@ -22,7 +22,8 @@ class Runner(Protocol):
 
     def zeros(self, shape: tuple[int, ...]) -> Any: ...
 
-    def take(self, arrays: list[Any], rows: Ints) -> list[Any]: ...
+    def take(self, arrays: list[Any], rows: Ints) -> list[Any]:
+        """No more rows than there are. `arrays` may be overwritten."""
 
 
 class DecoderState:

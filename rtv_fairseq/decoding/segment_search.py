@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Bools, Ints, padded, rows_of
+from rtv_fairseq.arrays import Bools, Ints, padded, remaining_rows, rows_of
 from rtv_fairseq.decoding.runner import DecoderState, Runner
 from rtv_fairseq.decoding.spelling import Found, Speller, log_normalizer
 from rtv_fairseq.terms.model_inputs import Sentence
 from rtv_fairseq.terms.segments import assign_terms
-from rtv_fairseq.text.vocabulary import BOS, DEL, EOS, PAD
+from rtv_fairseq.text.vocabulary import BOS, DEL, EOS, PAD, UNK
 
 _EXTRA_STEPS = 20
 
@@ -87,9 +87,7 @@ def search_segments(
         (logits,) = state.step([live.tokens, positions, live.written, np.flatnonzero(choosing)])
         normalizer = log_normalizer(logits) if scored else 0
 
-        deleting = logits[:, DEL].copy()
-        speller.bar_inner_symbols(logits)
-        logits[:, DEL] = deleting
+        logits[:, :EOS] = logits[:, UNK] = -np.inf
         logits[live.after_term[choosing]] += speller.after_term
         chosen = np.full_like(live.tokens, EOS)
         chosen[choosing] = logits.argmax(1)
@@ -100,8 +98,8 @@ def search_segments(
 
         steps.append(np.full((len(sentences), count), PAD))
         steps[-1][live.sentence] = live.advance(chosen, allow_drop)
-        if (finished := live.ended.all(1)).any():
-            rows = np.flatnonzero(~finished)
+        if (finished := np.asarray(live.ended.all(1))).any():
+            rows = remaining_rows(finished)
             live = rows_of(live, rows)
             state.keep(rows, rows)
 

@@ -6,13 +6,16 @@ misspelt, split or shared with another term.
 """
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from rtv_fairseq.arrays import Floats
-from rtv_fairseq.text.vocabulary import EOS, FIRST_PIECE, Vocabulary
+from rtv_fairseq.text.vocabulary import Vocabulary
 from rtv_fairseq.text.words import is_letter, is_spaced_letter
+
+_ROWS_AT_ONCE = 16  # of logits; so many stay in the processor's cache
 
 
 class Found(NamedTuple):
@@ -23,9 +26,13 @@ class Found(NamedTuple):
 
 
 def log_normalizer(*logits: Floats) -> Floats:
-    """`logsumexp` over the last axis of all the parts together."""
-    peak = np.max([part.max(-1) for part in logits], 0)
-    total = sum(np.exp(part - peak[..., None]).sum(-1) for part in logits)
+    """`logsumexp` over each row of all the parts together."""
+    peak = np.max([part.max(1) for part in logits], 0)
+    total = np.zeros_like(peak)
+    for part, start in product(logits, range(0, len(peak), _ROWS_AT_ONCE)):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        shifted = part[rows] - peak[rows, None]
+        total[rows] += np.exp(shifted, out=shifted).sum(1)
     return np.asarray(peak + np.log(total))
 
 
@@ -40,10 +47,6 @@ class Speller:
         self.after_term = np.where(self.grows_word, -np.inf, 0).astype(np.float32)
         self.vocabulary = vocabulary
         self.starts_word = [surface[:1] == " " or not spaced for surface in self._surfaces]
-
-    @staticmethod
-    def bar_inner_symbols(logits: Floats) -> None:
-        logits[..., :EOS] = logits[..., EOS + 1 : FIRST_PIECE] = -np.inf
 
     def _gap(self, left: str, right: str, terms: tuple[bool, bool], wanted: bool) -> str:
         """What goes between two stretches of text, of which one or both are terms."""

@@ -21,7 +21,7 @@ class TorchRunner:
         self.config = network.config
         self._device = network.decoder.embed_tokens.weight.device
         self._dtype = torch.float32 if exact else fastest_dtype(self._device)
-        self.batch_tokens = 32_768 if self._device.type == "cuda" else 6_144
+        self.batch_tokens = 32_768 if self._device.type == "cuda" else 3_072
         for module in self.network.modules():
             if isinstance(module, nn.Linear | nn.Embedding):
                 module.to(self._dtype)  # once; autocast would do it at every step

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import safetensors.numpy
 
+from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import MANIFEST, Assets, reading
 from rtv_fairseq.config import NetworkConfig, SearchSettings
 from rtv_fairseq.decoding.engine import Engine
@@ -13,7 +14,6 @@ from rtv_fairseq.decoding.runner import Runner
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.text.files import PathLike
 
-BUNDLED = Path(__file__).parents[1] / "bundled"
 WEIGHTS = "weights.safetensors"
 DEVICES = ("auto", "cpu", "cuda")
 PRECISIONS = ("auto", "fp32")
@@ -69,13 +69,13 @@ def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: boo
 
 
 def _onnx_runner(assets: Assets, config: NetworkConfig, threads: int | None) -> Runner:
-    from rtv_fairseq.decoding.onnx_runner import OnnxRunner, usable_cores
+    from rtv_fairseq.decoding.onnx_runner import OnnxRunner, default_workers
 
     with reading(assets.folder / MANIFEST):
         needs = assets.manifest["graphs"]
         graphs = {name: (assets.folder / graph_file(name)).read_bytes() for name in needs}
         weights = safetensors.numpy.load_file(assets.folder / WEIGHTS)
-        return OnnxRunner(config, graphs, needs, weights, threads or usable_cores())
+        return OnnxRunner(config, graphs, needs, weights, threads or default_workers())
 
 
 def load_engine(assets: Assets, device: str, precision: str, threads: int | None) -> Engine:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from sacrebleu.metrics.bleu import BLEU
-from sacrebleu.significance import PairedTest
+from sacrebleu.significance import PairedTest, Result
 
 _SAMPLES = 1_000
 
@@ -21,4 +21,5 @@ def paired_bootstrap(
     metrics = {"BLEU": BLEU(references=[references])}
     _, results = PairedTest(systems, metrics, None, test_type="bs", n_samples=_SAMPLES)()
     theirs, ours = results["BLEU"]
+    assert isinstance(theirs, Result) and isinstance(ours, Result) and ours.p_value is not None
     return ours.score - theirs.score, ours.p_value

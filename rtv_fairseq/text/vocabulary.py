@@ -18,7 +18,8 @@ SPACE = "▁"
 _TRAINING_LINES = 200_000
 _COVERAGE = 0.9999
 _LEAST_COVERAGE = 0.98  # SentencePiece accepts no less
-_THREADED_FROM = 256  # below this many lines, starting threads costs more than it saves
+_BATCHED_FROM = 64  # below this many lines, starting a thread costs more than it saves
+_LINES_A_THREAD = 1_000
 
 
 def _character_coverage(lines: Sequence[str], size: int, name: str) -> float:
@@ -87,9 +88,10 @@ class Vocabulary:
         return list(self._processor.encode(single_spaced(text)))
 
     def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
-        if len(texts) < _THREADED_FROM:
+        if len(texts) < _BATCHED_FROM:
             return [self.encode(text) for text in texts]
-        return list(self._processor.encode([single_spaced(text) for text in texts]))
+        threads = len(texts) // _LINES_A_THREAD + 1
+        return list(self._processor.encode(list(map(single_spaced, texts)), num_threads=threads))
 
     def spans(self, text: str) -> list[tuple[int, Span]]:
         """The ids of `encode`, each with the characters of `text` that it stands for."""

@@ -21,6 +21,7 @@ _NOT_FOR_MECAB = re.compile("[\0\ud800-\udfff]")
 _mecab_lock = threading.Lock()
 
 
+@functools.lru_cache
 def base_language(code: str) -> str:
     """`ja` for `ja`, `ja-JP`, `JA_jp` and `jpn`."""
     base = re.split("[-_]", code.lower())[0]
