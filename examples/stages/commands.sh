@@ -57,7 +57,7 @@ train() {
   rm -f "$saved/meeting"
   on_all_ranks train "$saved/meeting" "$data" "${plugin[@]}" "$@" --max-update "$updates" \
     --update-freq $((batches / RANKS)) --num-workers "${WORKERS:-0}" --log-format simple \
-    --save-dir "$saved" --save-interval-updates "$SAVE_EVERY" --keep-interval-updates "$averaged" \
+    --save-dir "$saved" --keep-interval-updates "$averaged" \
     --no-epoch-checkpoints --save-interval 1000000 --validate-interval 1000000
   mapfile -t earlier < <(find "$saved" -name 'checkpoint_*_*.pt' ! -name "*_$updates.pt" |
     sort -V | tail -n $((averaged - 1)))

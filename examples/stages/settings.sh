@@ -59,6 +59,7 @@ esac
 training=(
   --criterion label_smoothed_cross_entropy --label-smoothing 0.1 --dropout "$DROPOUT" --seed "$SEED"
   "${optimiser[@]}" --lr "$LR" --warmup-updates "$WARMUP" --max-tokens "$MAX_TOKENS"
+  --save-interval-updates "$SAVE_EVERY"
 )
 transformer_sizes=("${width[@]}" "${layers[@]}" "${pre_norm[@]}" --share-decoder-input-output-embed)
 transformer_search=(--beam 4 --lenpen 0.6 --max-len-a 2.5 --max-len-b 15 --max-tokens 2000)
