@@ -1,7 +1,8 @@
 """The toy corpus in ASPEC's layout."""
 
-from toy import pairs, write
+from toy import ROOT, pairs, write
 
+RUN = ROOT / "examples" / "aspec_ja_en" / "run.sh"
 HYPHENATED = "sea\u2010bird"  # as in ASPEC's references and WAT's terms
 TRAINING_PAIRS = 1200
 
@@ -14,6 +15,9 @@ def held_out(split):
     nouns = "cat dog bird horse mountain river sea forest temple bridge rain snow"
     rows[4] = "、".join("猫犬鳥馬山川海森寺橋雨雪"), nouns, nouns.split()[::-1]
     return rows
+
+
+CASES = [(source, terms) for source, _, terms in held_out("test")]
 
 
 def training_pairs():

@@ -9,16 +9,22 @@ from types import SimpleNamespace
 import pytest
 import sacrebleu
 from guarantee import assert_all
-from made_up_aspec import HYPHENATED, TRAINING_PAIRS, held_out, training_pairs, write_aspec
+from made_up_aspec import (
+    CASES,
+    HYPHENATED,
+    RUN,
+    TRAINING_PAIRS,
+    held_out,
+    training_pairs,
+    write_aspec,
+)
 from matplotlib.image import imread
-from toy import ROOT, assert_refused, environment, shell
+from toy import assert_refused, environment, shell
 
 from rtv_fairseq.tasks.checkpoints import read_checkpoint
 from rtv_fairseq.text.files import read_lines
 
-RUN = ROOT / "examples" / "aspec_ja_en" / "run.sh"
-SOURCES, REFERENCES, TERMS = zip(*held_out("test"), strict=True)
-CASES = list(zip(SOURCES, TERMS, strict=True))
+REFERENCES = [reference for _, reference, _ in held_out("test")]
 RESULTS = "table1.md", "table2.md", "figure1.png", "submission.en"
 
 
@@ -159,21 +165,3 @@ def test_a_bad_corpus_is_named_before_any_training(tmp_path, name, change, words
 )
 def test_a_bad_setting_is_named(tmp_path, name, value):
     assert_refused(shell(RUN, tmp_path, tmp_path, check=False, **{name: value}), name, value)
-
-
-@pytest.mark.paper_size
-def test_the_papers_models_take_a_few_updates(tmp_path):
-    budgets = {"UPDATES": 3, "MAX_TOKENS": 60, "BATCHES": 1, "REFINE_PAIRS": 8, "DISTIL_PAIRS": 30}
-    shell(RUN, write_aspec(tmp_path / "aspec"), tmp_path, SEGMENTS=14, BEAM=1, **budgets)
-    for step, feed_forward in {
-        "first-half-transformer": 2048,
-        "transformer": 2048,
-        "encoder": 512,
-        "recoversat-k14": 512,
-        "rtv_transformer": 512,
-    }.items():
-        checkpoint = read_checkpoint(tmp_path / "steps" / step / "model.pt")
-        shapes = [w.shape for name, w in checkpoint["model"].items() if "fc1.weight" in name]
-        assert shapes == [(feed_forward, 512)] * 12
-        assert checkpoint["optimizer_history"][-1]["num_updates"] == 3
-    assert_all(CASES, read_lines(tmp_path / "submission.en"))

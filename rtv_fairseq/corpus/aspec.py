@@ -12,7 +12,7 @@ from rtv_fairseq.text.words import single_spaced
 
 _HELD_OUT_FIELDS = ("document", "sentence", "Japanese", "English")
 _TRAINING_FIELDS = ("score", *_HELD_OUT_FIELDS)
-_SEPARATOR = re.compile(r"(?<= )\|\|\|(?= |$)")
+_SEPARATOR = re.compile(r"(?<=\s)\|\|\|(?=\s|$)")
 _DATE = re.compile("(?<=.)［[０-９．]+］$")  # of an abstract; WAT's baseline strips it too
 
 
@@ -32,7 +32,9 @@ def _read_pairs(path: Path, names: tuple[str, ...]) -> list[tuple[str, str]]:
             try:
                 float(fields[0])
             except ValueError:
-                raise RtvError(f"{where}: the score {fields[0].strip()!r} is not a number.") from None
+                raise RtvError(
+                    f"{where}: the score {fields[0].strip()!r} is not a number."
+                ) from None
         else:
             check_source(japanese, where)
         pairs.append((_DATE.sub("", japanese).rstrip(), english))
