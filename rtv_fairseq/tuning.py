@@ -19,6 +19,7 @@ _DEFAULT_SEARCH = (
     ("term_bonus", 0.25),
     ("repeat_penalty", 0.5),
     ("echo_penalty", 2.0),
+    ("coverage_bonus", 0.25),
 )
 _BEAM_SEARCH = (("length_penalty", 0.2), ("beam_term_bonus", 0.5))
 _MOST_STEPS = 8

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from rtv_fairseq.arrays import Floats
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import RECOVERSAT, SearchSettings
+from rtv_fairseq.decoding.coverage import Coverage, expected_words
 from rtv_fairseq.decoding.hypotheses import Hypotheses
 from rtv_fairseq.decoding.likelihood import piece_log_probabilities
 from rtv_fairseq.decoding.pointer_search import PointerSearch
@@ -127,10 +128,16 @@ class Engine:
             return search_segments(
                 self.runner, self._speller, batch, options.allow_drop, options.scored
             )
-        state = DecoderState(self.runner, self._build_inputs(batch).as_list(), options.beam)
-        live = Hypotheses(batch, in_order=self.order_of(options) != "learned")
-        repetition = Repetition(batch, self._speller, self.settings)
-        search = PointerSearch(state, live, repetition, self._speller, self.settings)
+        inputs = self._build_inputs(batch)
+        expected = expected_words(inputs, self._speller)
+        search = PointerSearch(
+            DecoderState(self.runner, inputs.as_list(), options.beam),
+            Hypotheses(batch, in_order=self.order_of(options) != "learned"),
+            Repetition(batch, expected, self._speller, self.settings),
+            Coverage(batch, expected, self.settings.coverage_bonus),
+            self._speller,
+            self.settings,
+        )
         return search.greedy(options.scored) if options.beam == 1 else search.beam(options.beam)
 
     def _in_batches(

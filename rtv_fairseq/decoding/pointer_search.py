@@ -6,6 +6,7 @@ import numpy as np
 
 from rtv_fairseq.arrays import Floats, Ints, remaining_rows, rows_of
 from rtv_fairseq.config import SearchSettings
+from rtv_fairseq.decoding.coverage import Coverage
 from rtv_fairseq.decoding.hypotheses import Hypotheses
 from rtv_fairseq.decoding.repetition import Repetition
 from rtv_fairseq.decoding.runner import DecoderState
@@ -31,11 +32,12 @@ class _Results:
 
 @dataclass
 class PointerSearch:
-    """One batch. `live` and `repetition` keep step with the rows of `state`."""
+    """One batch. `live`, `repetition` and `coverage` keep step with the rows of `state`."""
 
     state: DecoderState
     live: Hypotheses
     repetition: Repetition
+    coverage: Coverage
     speller: Speller
     settings: SearchSettings
 
@@ -46,15 +48,17 @@ class PointerSearch:
         terms = self.live.available(terms.reshape(len(pieces), -1))
         normalizer = log_normalizer(pieces, terms) if normalize else 0.0
         self.live.restrict(pieces, self.speller)
+        self.coverage.reward(pieces)
         return pieces, terms, normalizer
 
     def _keep(self, rows: Ints) -> None:
-        self.live = rows_of(self.live, rows)
+        self.live, self.coverage = rows_of(self.live, rows), rows_of(self.coverage, rows)
         self.repetition.keep(rows)
 
     def _advance(self, choices: Ints) -> None:
         self.live.advance(choices, self.speller.size)
         self.repetition.advance(choices.tolist())
+        self.coverage.advance(choices)
 
     def _choose(self, rows: Ints, scored: bool) -> tuple[Ints, Floats | None]:
         """Each row's best choice, and if `scored` its log-probability."""

@@ -1,4 +1,4 @@
-"""Penalties that keep free text from looping, and from spelling out a term a second time.
+"""Penalties that keep free text from looping, reusing words, and spelling out a term again.
 
 They touch a few pieces a step, so they are kept in plain Python, a hypothesis at a time.
 """
@@ -11,6 +11,7 @@ import numpy as np
 
 from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.config import SearchSettings
+from rtv_fairseq.decoding.coverage import Counts, allowed_uses
 from rtv_fairseq.decoding.spelling import Speller
 from rtv_fairseq.terms.model_inputs import Sentence
 
@@ -59,6 +60,12 @@ def _echoes(
                 yield from ([speller.size + 2 * shorter + joined, *rest] for joined in (0, 1))
 
 
+def _stronger(penalties: Penalties, more: Penalties) -> Penalties:
+    if not more:
+        return penalties
+    return penalties | {piece: max(x, penalties.get(piece, x)) for piece, x in more.items()}
+
+
 class _Echo(NamedTuple):
     """A place in the tree of a sentence's echoes."""
 
@@ -70,47 +77,59 @@ class _Row(NamedTuple):
     choices: tuple[int, ...]
     matched: dict[int, int]  # by a later index: how many choices before it equal the latest ones
     echoes: list[_Echo]  # the root, and where the latest choices lead from it
+    allowed: dict[int, int]
+    standing: Penalties  # whatever the latest choices are
     penalties: Penalties
 
 
 class Repetition:
     def __init__(
-        self, sentences: Sequence[Sentence], speller: Speller, settings: SearchSettings
+        self,
+        sentences: Sequence[Sentence],
+        expected: Sequence[Counts],
+        speller: Speller,
+        settings: SearchSettings,
     ) -> None:
-        self._speller, self._repeat_penalty = speller, settings.repeat_penalty
+        self._speller, self._settings = speller, settings
         self._rows = []
         listed = [[tuple(term.pieces) for term in sentence.terms] for sentence in sentences]
         spellings = _spellings(chain(*listed), speller)
-        for terms in listed:
+        for sentence, terms, counts in zip(sentences, listed, expected, strict=True):
             root = _Echo({}, {})
             for *before, last in _echoes(terms, spellings, speller):
                 echo = root
                 for piece in before:
                     echo = echo.onward.get(piece) or echo.onward.setdefault(piece, _Echo({}, {}))
                 echo.penalties[last] = settings.echo_penalty
-            self._rows.append(_Row((), {}, [root], root.penalties))
+            allowed = allowed_uses(sentence, counts, speller)
+            spent = {piece: settings.reuse_penalty for piece, uses in allowed.items() if uses < 1}
+            standing = _stronger(spent, root.penalties)
+            self._rows.append(_Row((), {}, [root], allowed, standing, standing))
 
     def keep(self, rows: Ints) -> None:
         self._rows = [self._rows[row] for row in rows.tolist()]
 
     def _advanced(self, row: _Row, choice: int) -> _Row:
-        earlier, was_matched, echoes, _ = row
+        earlier, was_matched, echoes, allowed, standing, _ = row
         choices, matched = (*earlier, choice), {}
         echoes = [echoes[0], *[echo.onward[choice] for echo in echoes if choice in echo.onward]]
-        penalties = echoes[0].penalties
+        uses = earlier.count(choice)
+        is_word = choice < self._speller.size and self._speller.opens_content[choice]
+        if is_word and uses + 1 == allowed.get(choice, 1):
+            standing = _stronger(standing, {choice: self._settings.reuse_penalty})
+        penalties, at = standing, 0
         for echo in echoes[1:]:
-            penalties = penalties | echo.penalties
-        at = 0
-        for _ in range(earlier.count(choice)):
+            penalties = _stronger(penalties, echo.penalties)
+        for _ in range(uses):
             at = earlier.index(choice, at) + 1
             matched[at] = length = was_matched.get(at - 1, 0) + 1
             # A term cannot come again anyway.
             if length >= _REPEAT_FROM and (following := choices[at]) < self._speller.size:
                 inside = self._speller.grows_word[following]
                 excess = max(length - (_REPEAT_INSIDE_WORD if inside else _REPEAT_FROM) + 1, 0)
-                total = penalties.get(following, 0) + self._repeat_penalty * excess
+                total = penalties.get(following, 0) + self._settings.repeat_penalty * excess
                 penalties = penalties | {following: total}
-        return _Row(choices, matched, echoes, penalties)
+        return _Row(choices, matched, echoes, allowed, standing, penalties)
 
     def advance(self, choices: Sequence[int]) -> None:
         self._rows = list(map(self._advanced, self._rows, choices))

@@ -15,6 +15,8 @@ from rtv_fairseq.arrays import Floats
 from rtv_fairseq.text.vocabulary import Vocabulary
 from rtv_fairseq.text.words import is_letter, is_spaced_letter
 
+_SHORTEST_WORD = 3  # in letters
+_RARER = 6.5  # a surprisal that only some forty English words are below
 _ROWS_AT_ONCE = 16  # of logits; so many stay in the processor's cache
 
 
@@ -47,6 +49,11 @@ class Speller:
         self.after_term = np.where(self.grows_word, -np.inf, 0).astype(np.float32)
         self.vocabulary = vocabulary
         self.starts_word = [surface[:1] == " " or not spaced for surface in self._surfaces]
+        # A shorter piece opens many different words, and a very common one is a function word.
+        words = (
+            s[:1] == " " and len(s) > _SHORTEST_WORD and s[1:].isalpha() for s in self._surfaces
+        )
+        self.opens_content = np.fromiter(words, bool) & (np.array(vocabulary.surprisals) > _RARER)
 
     def _gap(self, left: str, right: str, terms: tuple[bool, bool], wanted: bool) -> str:
         """What goes between two stretches of text, of which one or both are terms."""

@@ -20,7 +20,7 @@ class RtvTransformerModel(RestrictedModel):
         super().__init__(Pointer(network_config(RTV_TRANSFORMER, args, assets)), assets)
         self.batcher = PointerBatcher(assets)
         self.search = SearchSettings(
-            **{field.name: getattr(args, field.name) for field in fields(SearchSettings)}
+            **{f.name: getattr(args, f.name, f.default) for f in fields(SearchSettings)}
         )
 
     @classmethod
