@@ -17,13 +17,13 @@ def draw(points: Sequence[Point], processor: str, path: Path) -> None:
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
     for name, speed, bleu in points:
-        axes.scatter(speed, bleu, s=50, color="#1769aa" if name.startswith("rtv") else "#777")
+        axes.scatter(speed, bleu, s=50, color="#1769aa" if name.startswith(("rtv", "bundled")) else "#777")
         label = name.replace(", ", ",\n")
         axes.annotate(
             label, (speed, bleu), (0, -8), textcoords="offset points", ha="center", va="top"
         )
     axes.set(xscale="log", xlabel=f"sentences a second, in bulk\n{processor}", ylabel="BLEU")
-    axes.set_title("Kyoto test with dense terms, one pass of training each")
+    axes.set_title("Kyoto test, dense terms. The bundled model has four passes, the others one.")
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.margins(0.15, 0.25)
     axes.grid(alpha=0.25)

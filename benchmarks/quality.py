@@ -1,4 +1,4 @@
-"""rtv_transformer against LeCA, RecoverSAT and the plain Transformer, on Kyoto test."""
+"""On Kyoto test: the bundled model, and rtv_transformer against its rivals at equal training."""
 
 from benchmarks import stock_search
 from benchmarks.workspace import PLAIN, TERM_LISTS, TestSet, Workspace
@@ -49,17 +49,16 @@ def with_terms(space: Workspace, translator: Translator, terms: str) -> None:
         WIDE: translator.translate(test.sources, test.terms, beam=BEAM),
     }
     others = {
-        f"{DEFAULT}, {order} order": Translator(space.model, order=order).translate(
+        f"{DEFAULT}, {order} order": Translator(space.one_pass(), order=order).translate(
             test.sources, test.terms, references=test.references
         )
         for order in ("sorted", "oracle")
     }
-    exact = Translator(space.model, precision="fp32").translate(test.sources, test.terms)
     if terms == "dense":  # to tell the model's share of LeCA's result from its search's
         lines, penalty = stock_search.translations(space, "leca" + PLAIN, 5, terms)
         others[f"LeCA, plain beam 5 (lenpen {penalty})"] = lines
     print(f"## {terms.capitalize()} terms\n")
-    print_scores({**rivals, **ours, **others, f"{DEFAULT}, fp32": exact}, test)
+    print_scores({**rivals, **ours, **others}, test)
     print_differences({**rivals, **ours}, [(a, b) for a in ours for b in rivals], test)
 
 
@@ -75,9 +74,24 @@ def without_terms(space: Workspace, translator: Translator) -> None:
     print_differences(outputs, pairs, test)
 
 
+def the_bundled_model(space: Workspace) -> None:
+    fast, exact = Translator(space.model), Translator(space.model, precision="fp32")
+    print("## The bundled model\n")
+    for terms in (*TERM_LISTS, None):
+        test, name = space.test_set("test", terms), f"{terms or 'no'} terms"
+        outputs = {
+            f"{name}, default search": fast.translate(test.sources, test.terms),
+            f"{name}, beam {BEAM}": fast.translate(test.sources, test.terms, beam=BEAM),
+        }
+        if terms == "dense":
+            outputs[f"{name}, default search, fp32"] = exact.translate(test.sources, test.terms)
+        print_scores(outputs, test)
+
+
 def main() -> None:
     space = Workspace(Workspace.parser(__doc__).parse_args())
-    translator = Translator(space.model)
+    the_bundled_model(space)
+    translator = Translator(space.one_pass())
     for terms in TERM_LISTS:
         with_terms(space, translator, terms)
     without_terms(space, translator)

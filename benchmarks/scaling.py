@@ -54,14 +54,15 @@ def write_input(prefix: Path, pairs: list[tuple[str, str]], lines: int, terms: i
 
 def commands(space: Workspace, prefix: Path) -> Iterator[tuple[str, list[str]]]:
     source, reference, terms = (f"{prefix}.{suffix}" for suffix in ("ja", "en", "rtv"))
-    splits = "--train", prefix, "--valid", space.kyoto / "kyoto-dev", "--test", prefix
+    splits = "--train", prefix, "--valid", space.kyoto / "kyoto-dev"
     prepare, listed = ("prepare", *splits, "-sja", "-ten"), ("--rtv-file", terms)
     yield "prepare", command("rtv", *prepare, "--out", f"{prefix}.new")
     yield "order", command("rtv", "order", source, *listed)
     yield "score", command("rtv", "score", reference, "--ref", reference, *listed)
     yield "translate", command("rtv", "translate", source, *listed, "--model", space.model)
     yield "Translator", [sys.executable, "-c", PYTHON_API, str(space.model), source, terms]
-    yield "reuse", command("rtv", *prepare, "--out", f"{prefix}.data", "--reuse", space.model)
+    reusing = "--test", prefix, "--reuse", space.model
+    yield "reuse", command("rtv", *prepare, "--out", f"{prefix}.data", *reusing)
     flags = *PLUGIN, "--path", space.checkpoint("recoversat"), *listed
     yield "generate", command("fairseq-generate", f"{prefix}.data", *flags)
 
@@ -73,7 +74,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", help="such as: translate score; generate needs reuse")
     space = Workspace(args := parser.parse_args())
     sides = (read_lines(next(space.kyoto.glob(f"kyoto-train.{side}*"))) for side in ("ja", "en"))
-    pairs = list(zip(*sides, strict=True))[::4]
+    pairs = list(zip(*sides, strict=True))
     print(
         f"{processor()}\n\n| interface | lines | terms a line | cost |\n| --- | --- | --- | --- |"
     )

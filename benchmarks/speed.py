@@ -153,8 +153,9 @@ def quality_and_speed(
     space: Workspace, ours: Translator, test: TestSet, leca_rate: float, rounds: int
 ) -> list[Point]:
     jobs = {
-        "rtv_transformer, default search": partial(in_bulk, ours, test),
-        "rtv_transformer, beam 10": partial(in_bulk, ours, test, beam=10),
+        "bundled model, default search": partial(in_bulk, ours, test),
+        "bundled model, beam 10": partial(in_bulk, ours, test, beam=10),
+        "rtv_transformer, one pass": partial(in_bulk, Translator(space.one_pass()), test),
         "recoversat (the paper)": partial(in_bulk, Translator(space.recoversat()), test),
     }
     outputs = {name: job() for name, job in jobs.items()}

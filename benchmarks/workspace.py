@@ -109,6 +109,10 @@ class Workspace:
     def checkpoint(self, name: str) -> Path:
         return self._checkpoints / f"{name.removesuffix(PLAIN)}.pt"
 
+    def one_pass(self) -> Path:
+        """The rtv_transformer that has had as much training as its rivals."""
+        return self._checkpoints / "rtv_transformer"
+
     def recoversat(self) -> Path:
         if not (folder := self.folder / "recoversat").exists():
             run(

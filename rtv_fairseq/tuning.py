@@ -1,5 +1,6 @@
 """`rtv tune`: fit the search settings on the validation set, one at a time."""
 
+import functools
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +23,7 @@ _DEFAULT_SEARCH = (
     ("coverage_bonus", 0.25),
 )
 _BEAM_SEARCH = (("length_penalty", 0.2), ("beam_term_bonus", 0.5))
+_ROUNDS = 3
 _MOST_STEPS = 8
 _LEAST_GAIN = 0.05
 _LENGTH_SLACK = 0.03
@@ -39,6 +41,7 @@ def merit(scores: Scores) -> float:
 def _climb(engine: Engine, valid: HeldOut, beam: int, steps: Sequence[tuple[str, float]]) -> None:
     requests = checked_requests(valid.sources, valid.terms)
 
+    @functools.cache
     def trial(settings: SearchSettings) -> float:
         engine.settings = settings
         results = translate_lines(engine, requests, SearchOptions(beam), as_documents=False)
@@ -50,7 +53,8 @@ def _climb(engine: Engine, valid: HeldOut, beam: int, steps: Sequence[tuple[str,
 
     best = engine.settings
     best_merit = trial(best)
-    for name, step in steps:
+    # A setting's best value moves with the others. A round that changes nothing costs nothing.
+    for name, step in [*steps] * _ROUNDS:
         start = best
         for direction in (step, -step):
             for _ in range(_MOST_STEPS):
