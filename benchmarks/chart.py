@@ -17,7 +17,9 @@ def draw(points: Sequence[Point], processor: str, path: Path) -> None:
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
     for name, speed, bleu in points:
-        axes.scatter(speed, bleu, s=50, color="#1769aa" if name.startswith(("rtv", "bundled")) else "#777")
+        axes.scatter(
+            speed, bleu, s=50, color="#1769aa" if name.startswith(("rtv", "bundled")) else "#777"
+        )
         label = name.replace(", ", ",\n")
         axes.annotate(
             label, (speed, bleu), (0, -8), textcoords="offset points", ha="center", va="top"

@@ -171,3 +171,41 @@ def test_spacing_round_terms(assets, spaced, choices, expected):
             else [size + 2 * choice[0] + (choice[1] == "joined")]
         )
     assert Speller(assets.target, spaced).text(ids, ["X", "(Y)", "[Z]", "寺"]) == expected
+
+
+def liking(engine, monkeypatch, logits):
+    """Make the network give these logits to these words at every step, and 0 to all else."""
+    step = engine.runner.step
+
+    def biased(*arguments):
+        (pieces, terms), cache = step(*arguments)
+        pieces[:], terms[:] = 0, -9
+        for word, logit in logits.items():
+            pieces[..., engine.assets.target.encode(word)] = logit
+        return [pieces, terms], cache
+
+    monkeypatch.setattr(engine.runner, "step", biased)
+
+
+@pytest.mark.parametrize("beam", [1, 2])
+def test_a_word_comes_as_often_as_the_source_accounts_for(beam, monkeypatch):
+    engine = Translator().engine
+    liking(engine, monkeypatch, {"garden": 30, "the": 29})
+
+    def gardens(source, *terms, penalty=2):
+        engine.settings = SearchSettings(0, 0, 1, 0, 0, 0, reuse_penalty=penalty, coverage_bonus=0)
+        return translate(engine, [(source, terms)], beam=beam)[0].split().count("garden")
+
+    assert gardens("山") == gardens("山", "stone garden") == 1
+    assert 2 < gardens("庭園、庭園、庭園") < 8 < gardens("山", penalty=0)
+
+
+def test_a_word_that_the_source_owes_is_favoured_once(monkeypatch):
+    engine = Translator().engine
+    liking(engine, monkeypatch, {"garden": 29.8, "the": 30})
+
+    def gardens(source, bonus):
+        engine.settings = SearchSettings(repeat_penalty=0, reuse_penalty=0, coverage_bonus=bonus)
+        return translate(engine, [(source, [])])[0].split().count("garden")
+
+    assert (gardens("庭園", 1), gardens("庭園", 0), gardens("山", 1)) == (1, 0, 0)

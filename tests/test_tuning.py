@@ -1,0 +1,20 @@
+from types import SimpleNamespace
+
+from rtv_fairseq import tuning
+from rtv_fairseq.assets import HeldOut
+from rtv_fairseq.config import SearchSettings
+
+
+def test_tuning_goes_back_to_a_setting_when_another_has_moved(monkeypatch):
+    engine = SimpleNamespace(settings=SearchSettings(), assets=SimpleNamespace(target_lang="en"))
+
+    def scores(*_):
+        # The best term bonus is 0.5 at the first echo penalty, and 0 at the best one.
+        bonus, echo = engine.settings.term_bonus, engine.settings.echo_penalty
+        bleu = -abs(echo - 6) - 2 * abs(bonus - (6 - echo) / 8)
+        return SimpleNamespace(bleu=bleu, length=1, repeated=0)
+
+    monkeypatch.setattr(tuning, "translate_lines", lambda *_, **__: [])
+    monkeypatch.setattr(tuning, "score_corpus", scores)
+    best = tuning.tune(engine, HeldOut([], [], []), beam=1)
+    assert (best.term_bonus, best.echo_penalty) == (0, 6)
