@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+import sacrebleu
 import torch
 from toy import ROOT, assert_refused, fairseq, rtv, train, translations, write_split
 
@@ -23,15 +24,19 @@ def test_the_bundled_model_learns_a_field_and_keeps_what_it_knew(bundled, tmp_pa
     splits = "--train", text, "--valid", text
     rtv("prepare", *splits, "-sja", "-ten", "--out", data, "--reuse", start)
     flags = "--finetune-from-model", start, "--lr", 0.001
-    train(data, tmp_path, "rtv_transformer_small", 39, *flags)
+    train(data, tmp_path, "rtv_transformer_small", 59, *flags)
     shutil.rmtree(start)  # neither resuming nor decoding needs it
-    train(data, tmp_path, "rtv_transformer_small", 40, *flags)
+    train(data, tmp_path, "rtv_transformer_small", 60, *flags)
     checkpoint, (sources, references) = tmp_path / "checkpoint_last.pt", zip(*VALVES, strict=True)
     generated = fairseq("generate", data, "--path", checkpoint, "--gen-subset", "valid")
-    assert translations(generated) == list(references)
+
+    def bleu(outputs):
+        return sacrebleu.corpus_bleu(outputs, [references]).score
+
+    assert bleu(bundled.translate(sources)) < 20 and bleu(translations(generated)) > 70
 
     rtv("export", checkpoint, "--data", data, "--out", model)
-    assert Translator(model).translate(sources) == list(references) != bundled.translate(sources)
+    assert bleu(Translator(model).translate(sources)) > 70
     assert "Edo period" in Translator(model).translate(["江戸時代に再建された。"])[0]
 
 

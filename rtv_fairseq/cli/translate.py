@@ -20,7 +20,8 @@ from rtv_fairseq.decoding.engine import Request
 from rtv_fairseq.documents.glossary_terms import find_matches, with_matches
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.glossary.matching import Glossary
-from rtv_fairseq.terms.term_file import read_terms
+from rtv_fairseq.terms.term import Term
+from rtv_fairseq.terms.term_file import Terms, read_terms
 from rtv_fairseq.text.files import read_lines, require_same_length
 from rtv_fairseq.translator import Translator
 
@@ -46,6 +47,19 @@ def _progress(total: int | None, file: BinaryIO) -> "tqdm[Any]":
     return tqdm(total=total, unit=" lines", delay=1, disable=not shown, leave=False)
 
 
+class _Lines(Sequence[Request]):
+    """Checked lines. A request is made when it is wanted: all at once, they double the memory."""
+
+    def __init__(self, sources: list[str], terms: list[Terms], references: list[str]) -> None:
+        self._sources, self._terms, self._references = sources, terms, references
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __getitem__(self, i: int) -> Request:  # type: ignore[override]
+        return Request(self._sources[i], list(map(Term, self._terms[i])), self._references[i])
+
+
 class _Job:
     def __init__(self, args: Namespace) -> None:
         if (args.rtv_order == "oracle") != bool(args.ref):
@@ -67,18 +81,18 @@ class _Job:
             self.glossary = self.translator.glossary(args.glossary)
 
     def _with_glossary(
-        self, requests: list[Request], names: list[str], progress: "tqdm[Any]"
+        self, requests: Sequence[Request], names: list[str], progress: "tqdm[Any]"
     ) -> Iterator[Sequence[Request]]:
         """In chunks. All matches are found, and held to the limit, before the first."""
-        if self.glossary is None:
-            yield from _chunks(requests, progress, self.lines_done)
-            return
-        matches = find_matches(self.glossary, requests, names)
-        for chunk in _chunks(list(zip(requests, matches, strict=True)), progress, self.lines_done):
-            yield with_matches(self.translator.engine, *zip(*chunk, strict=True))
+        matches = None if self.glossary is None else find_matches(self.glossary, requests, names)
+        for lines in _chunks(range(len(requests)), progress, self.lines_done):
+            chunk = [requests[i] for i in lines]
+            if matches is not None:
+                chunk = with_matches(self.translator.engine, chunk, [matches[i] for i in lines])
+            yield chunk
 
     def _write(
-        self, requests: list[Request], names: list[str], file: BinaryIO, progress: "tqdm[Any]"
+        self, requests: Sequence[Request], names: list[str], file: BinaryIO, progress: "tqdm[Any]"
     ) -> None:
         for chunk in self._with_glossary(requests, names, progress):
             write_lines(file, self.translator.translate_requests(chunk))
@@ -86,16 +100,12 @@ class _Job:
     def whole_file(self, file: BinaryIO) -> None:
         args, name = self.args, self.args.input or STDIN
         sources = read_sources(args.input)
-        terms = read_terms(args.rtv_file, len(sources), name) if args.rtv_file else None
-        references = read_lines(args.ref) if args.ref else [""] * len(sources)
+        count = len(sources)
+        terms = read_terms(args.rtv_file, count, name) if args.rtv_file else [[]] * count
+        references = read_lines(args.ref) if args.ref else [""] * count
         require_same_length(args.ref, references, name, sources)
-        names = line_names(name, len(sources))
-        requests = [
-            Request.of(sources[i], terms[i] if terms else (), names[i], references[i])
-            for i in range(len(sources))
-        ]
-        with _progress(len(requests), file) as progress:
-            self._write(requests, names, file, progress)
+        with _progress(count, file) as progress:
+            self._write(_Lines(sources, terms, references), line_names(name, count), file, progress)
 
     def as_lines_arrive(self, file: BinaryIO) -> None:
         with _progress(None, file) as progress:
