@@ -14,7 +14,7 @@ class Point(NamedTuple):
 
 
 def draw(points: Sequence[Point], processor: str, path: Path) -> None:
-    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    figure = Figure(figsize=(7.4, 4.6), layout="constrained")
     axes = figure.subplots()
     for name, speed, bleu in points:
         axes.scatter(
@@ -27,7 +27,7 @@ def draw(points: Sequence[Point], processor: str, path: Path) -> None:
     axes.set(xscale="log", xlabel=f"sentences a second, in bulk\n{processor}", ylabel="BLEU")
     axes.set_title("Kyoto test, dense terms. The bundled model has four passes, the others one.")
     axes.xaxis.set_major_formatter("{x:,g}")
-    axes.margins(0.15, 0.25)
+    axes.margins(0.2, 0.15)
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=110)

@@ -32,5 +32,6 @@ class SearchSettings:
     beam_term_bonus: float = 0.0
     repeat_penalty: float = 1.0  # nats for each piece by which a repeated phrase would grow
     echo_penalty: float = 2.0  # nats against spelling out a term in the free text
-    reuse_penalty: float = 2.0  # nats against a word that the source does not account for again
-    coverage_bonus: float = 0.75  # nats, at most, for a word that the source still owes
+    # These two shorten the output, so they are off until the others are fitted with them.
+    reuse_penalty: float = 0.0  # nats against a word that the source does not account for again
+    coverage_bonus: float = 0.0  # nats, at most, for a word that the source still owes

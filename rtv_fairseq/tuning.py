@@ -68,6 +68,8 @@ def _climb(engine: Engine, valid: HeldOut, beam: int, steps: Sequence[tuple[str,
 
 
 def tune(engine: Engine, valid: HeldOut, beam: int) -> SearchSettings:
+    if not engine.settings.reuse_penalty:
+        engine.settings = replace(engine.settings, reuse_penalty=2.0, coverage_bonus=0.75)
     _climb(engine, valid, 1, _DEFAULT_SEARCH)
     if beam > 1:
         _climb(engine, valid, beam, _BEAM_SEARCH)

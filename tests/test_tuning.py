@@ -17,4 +17,4 @@ def test_tuning_goes_back_to_a_setting_when_another_has_moved(monkeypatch):
     monkeypatch.setattr(tuning, "translate_lines", lambda *_, **__: [])
     monkeypatch.setattr(tuning, "score_corpus", scores)
     best = tuning.tune(engine, HeldOut([], [], []), beam=1)
-    assert (best.term_bonus, best.echo_penalty) == (0, 6)
+    assert (best.term_bonus, best.echo_penalty, best.reuse_penalty) == (0, 6, 2)
