@@ -19,9 +19,8 @@ class RtvTransformerModel(RestrictedModel):
     def __init__(self, args: Namespace, assets: Assets) -> None:
         super().__init__(Pointer(network_config(RTV_TRANSFORMER, args, assets)), assets)
         self.batcher = PointerBatcher(assets)
-        self.search = SearchSettings(
-            **{f.name: getattr(args, f.name, f.default) for f in fields(SearchSettings)}
-        )
+        defaults = asdict(SearchSettings())  # an earlier release's checkpoint lacks some
+        self.search = SearchSettings(**{k: getattr(args, k, v) for k, v in defaults.items()})
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
