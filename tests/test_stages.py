@@ -54,6 +54,15 @@ def test_a_step_that_failed_midway_leaves_no_result(tmp_path):
     assert read_lines(tmp_path / "steps" / "it" / "file") == ["half", "rest"]
 
 
+def test_a_mended_last_checkpoint_is_a_file_of_its_own(tmp_path):
+    # fairseq writes over it in place, which must not reach a checkpoint that will be averaged.
+    numbered, last = tmp_path / "checkpoint_1_50.pt", tmp_path / "checkpoint_last.pt"
+    torch.save({}, numbered)
+    last.write_bytes(numbered.read_bytes()[:100])
+    stage(tmp_path / "work", "saved=$1 mend_last_checkpoint", tmp_path)
+    assert last.read_bytes() == numbered.read_bytes() and not last.samefile(numbered)
+
+
 def test_two_ranks_train_as_one_does_with_two_batches_an_update(data, kind, slurm, tmp_path):
     # 40 updates take more than an epoch. Muon's bf16 would magnify the rounding.
     lines = """step model train "$1" "$2" 2 1 --arch "$3" --max-tokens 300 --rtv-precision fp32 \

@@ -36,7 +36,7 @@ mend_last_checkpoint() {
   local file
   while IFS= read -r file; do
     if python3 -m zipfile --list "$saved/$file" &>/dev/null; then
-      [[ $file == checkpoint_last.pt ]] || ln -f "$saved/$file" "$saved/checkpoint_last.pt"
+      [[ $file == checkpoint_last.pt ]] || cp "$saved/$file" "$saved/checkpoint_last.pt"
       return
     fi
     rm "$saved/$file"
