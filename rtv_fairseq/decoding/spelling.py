@@ -13,7 +13,7 @@ import numpy as np
 
 from rtv_fairseq.arrays import Floats
 from rtv_fairseq.text.vocabulary import Vocabulary
-from rtv_fairseq.text.words import is_letter, is_spaced_letter
+from rtv_fairseq.text.words import is_letter, is_spaced_letter, single_spaced
 
 _SHORTEST_WORD = 3  # in letters
 _RARER = 6.5  # a surprisal that only some forty English words are below
@@ -68,7 +68,7 @@ class Speller:
             if choice is not None and choice < self.size:
                 free += self._surfaces[choice]
                 continue
-            if words := " ".join(free.split()):
+            if words := single_spaced(free):
                 if written:
                     written += self._gap(written[-1], words[0], (True, False), free[0] == " ")
                 written, after_term = written + words, False

@@ -13,7 +13,7 @@ from rtv_fairseq.decoding.engine import Request
 from rtv_fairseq.limits import check_term_count
 from rtv_fairseq.terms.term import Term, locate
 from rtv_fairseq.text.vocabulary import Vocabulary
-from rtv_fairseq.text.words import Span
+from rtv_fairseq.text.words import Span, single_spaced
 
 _STAND_IN = "X"  # what the model reads in the place of a lone tag
 _LONGEST_SHOWN = 60  # and of longer enclosed text, which could not stay in one sentence
@@ -123,7 +123,7 @@ class Job:
         ]
         first, last = _edges(self.node.parts)
         self.node.parts[first:last] = [*parts, output[done:], *missing]
-        self.output = " ".join("".join(c for c in output if not _is_mark(c)).split())
+        self.output = single_spaced("".join(c for c in output if not _is_mark(c)))
 
 
 def _is_mark(char: str) -> bool:
