@@ -16,7 +16,7 @@ from rtv_fairseq.terms.term_file import Terms, read_terms
 from rtv_fairseq.text.files import PathLike, read_lines, require_same_length
 from rtv_fairseq.text.vocabulary import Vocabulary
 
-FORMAT = 1
+DATA_FORMAT, MODEL_FORMAT = 1, 2
 MANIFEST = "rtv.json"
 PIECE_TABLE = "pieces.npz"
 WORD_TABLE = "words.npz"
@@ -27,7 +27,12 @@ def vocabulary_file(language: str) -> str:
 
 
 def write_manifest(folder: Path, source_lang: str, target_lang: str, **more: Any) -> None:
-    manifest = {"format": FORMAT, "source_lang": source_lang, "target_lang": target_lang, **more}
+    manifest = {
+        "format": DATA_FORMAT,
+        "source_lang": source_lang,
+        "target_lang": target_lang,
+        **more,
+    }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
@@ -74,10 +79,10 @@ class Assets:
             )
         with reading(self.folder / MANIFEST) as path:
             self.manifest: dict[str, Any] = json.loads(path.read_bytes())
-            if self.manifest["format"] > FORMAT:
+            if self.manifest["format"] > MODEL_FORMAT:
                 raise RtvError(
                     f"{folder} has format {self.manifest['format']}, and this release reads up to "
-                    f"format {FORMAT}. Upgrade rtv_fairseq."
+                    f"format {MODEL_FORMAT}. Upgrade rtv_fairseq."
                 )
             self.source_lang: str = self.manifest["source_lang"]
             self.target_lang: str = self.manifest["target_lang"]

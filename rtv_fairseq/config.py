@@ -20,6 +20,7 @@ class NetworkConfig:
     normalize_before: bool
     dropout: float = 0.0
     segments: int = 1
+    common_pieces: int | None = None  # where a search weighs these and a shortlist of the rest
 
 
 @dataclass(frozen=True)

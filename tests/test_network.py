@@ -5,6 +5,8 @@ from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_l
 
 from rtv_fairseq.decoding.hypotheses import Hypotheses
 from rtv_fairseq.decoding.runner import DecoderState
+from rtv_fairseq.decoding.shortlist import Shortlister
+from rtv_fairseq.decoding.spelling import Speller
 from rtv_fairseq.network.layers import Dropout
 from rtv_fairseq.network.precision import has_bf16, mixed_precision
 from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
@@ -61,14 +63,16 @@ def test_cached_pointing_equals_the_full_pass(untrained, assets, training):
     full, choices = pointer_pass(runner.network.train(training), assets, TARGET)
     runner.network.eval()
     sentences = [Sentence(SOURCE, [EncodedTerm(term.pieces) for term in TERMS])]
-    state = DecoderState(runner, InputBuilder(assets.piece_table)(sentences).as_list())
-    live = Hypotheses(sentences, in_order=False)
+    inputs = InputBuilder(assets.piece_table)(sentences)
+    state = DecoderState(runner, inputs.as_list())
+    lists = Shortlister(assets.piece_table, None)(inputs.tokens)
+    live = Hypotheses(sentences, lists, Speller(assets.target, spaced=True), in_order=False)
     assert (choices >= len(assets.target)).sum() == 2
     for expected, choice in zip(full, choices, strict=True):
         logits = np.concatenate(state.step(live.network_inputs(1)), -1)[0, 0]
         allowed = expected > -1000
         np.testing.assert_allclose(logits[allowed], expected[allowed], atol=1e-4)
-        live.advance(np.array([choice]), len(assets.target))
+        live.advance([choice])
 
 
 def test_no_segment_sees_a_later_step(untrained):

@@ -4,15 +4,10 @@ A small model's commonest faults are to write a word twice, and to leave one out
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from rtv_fairseq.arrays import Floats, Ints, padded
 from rtv_fairseq.decoding.spelling import Speller
 from rtv_fairseq.terms.model_inputs import EncoderInputs, Sentence
-from rtv_fairseq.text.vocabulary import PAD
 
 # Fitted on dev.
 _USES_A_LINK = 2  # the table splits a word's links among its synonyms
@@ -32,37 +27,16 @@ def expected_words(inputs: EncoderInputs[Any], speller: Speller) -> list[Counts]
     return expected
 
 
-def allowed_uses(sentence: Sentence, expected: Counts, speller: Speller) -> dict[int, int]:
-    """How often free text may have a piece, once the terms have had it. Any other may come once."""
-    allowed = {piece: max(1, round(_USES_A_LINK * count)) for piece, count in expected.items()}
-    for term in sentence.terms:
-        for piece in term.pieces:
-            if speller.opens_content[piece]:
-                allowed[piece] = allowed.get(piece, 1) - 1
-    return allowed
+def allowed_uses(expected: Counts, piece: int) -> int:
+    """How often a translation may have a piece, in its terms and its free text together."""
+    return max(1, round(_USES_A_LINK * expected.get(piece, 0)))
 
 
-class Coverage:
-    """A bonus for each expected word that is in no term, until it is written."""
-
-    def __init__(
-        self, sentences: Sequence[Sentence], expected: Sequence[Counts], bonus: float
-    ) -> None:
-        owed = []
-        for sentence, counts in zip(sentences, expected, strict=True):
-            listed = {piece for term in sentence.terms for piece in term.pieces}
-            owed.append(
-                {p: n for p, n in counts.items() if n > _LEAST_EXPECTED and p not in listed}
-            )
-        self._pieces = padded([list(words) for words in owed], PAD)
-        self._bonus = np.zeros(self._pieces.shape, np.float32)
-        self._bonus[self._pieces != PAD] = [
-            bonus * min(count, 1) ** 0.5 for words in owed for count in words.values()
-        ]
-
-    def reward(self, pieces: Floats) -> None:
-        """Raise the logits (rows, vocabulary)."""
-        pieces[np.arange(len(pieces))[:, None], self._pieces] += self._bonus
-
-    def advance(self, choices: Ints) -> None:
-        self._bonus[self._pieces == choices[:, None]] = 0
+def owed_words(sentence: Sentence, expected: Counts, bonus: float) -> Counts:
+    """The bonus for each expected word that is in no term."""
+    listed = {piece for term in sentence.terms for piece in term.pieces}
+    return {
+        piece: bonus * min(count, 1) ** 0.5
+        for piece, count in expected.items()
+        if count > _LEAST_EXPECTED and piece not in listed
+    }

@@ -1,26 +1,27 @@
 """Sentences and their terms to text: ordering, encoding, batching and search."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from rtv_fairseq.arrays import Floats
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import RECOVERSAT, SearchSettings
-from rtv_fairseq.decoding.coverage import Coverage, expected_words
+from rtv_fairseq.decoding.coverage import expected_words, owed_words
 from rtv_fairseq.decoding.hypotheses import Hypotheses
 from rtv_fairseq.decoding.likelihood import piece_log_probabilities
 from rtv_fairseq.decoding.pointer_search import PointerSearch
 from rtv_fairseq.decoding.repetition import Repetition
 from rtv_fairseq.decoding.runner import DecoderState, Runner
 from rtv_fairseq.decoding.segment_search import search_segments
+from rtv_fairseq.decoding.shortlist import Shortlister, Shortlists
 from rtv_fairseq.decoding.spelling import Found, Speller
+from rtv_fairseq.decoding.workers import in_two_stages
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.limits import MAX_BEAM, check_source, clean_terms
-from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
+from rtv_fairseq.terms.model_inputs import EncodedTerm, EncoderInputs, InputBuilder, Sentence
 from rtv_fairseq.terms.ordering import ORDERS, order_terms
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.vocabulary import UNK
@@ -33,6 +34,7 @@ _ATTENTION_CELLS = 1 << 20  # a batch's sentences times their length squared
 _RARITY_WEIGHT = 0.5  # fitted on dev
 
 Result = TypeVar("Result")
+Rest = Callable[[], list[Result]]  # the work that is left once a batch is encoded
 
 
 class Request(NamedTuple):
@@ -84,6 +86,10 @@ class Engine:
     def _build_inputs(self) -> InputBuilder:
         return InputBuilder(self.assets.piece_table)
 
+    @cached_property
+    def _shortlist(self) -> Shortlister:
+        return Shortlister(self.assets.piece_table, self.runner.config.common_pieces)
+
     def order_of(self, options: SearchOptions) -> str:
         return options.order or ("sorted" if self._segmented else "learned")
 
@@ -123,33 +129,44 @@ class Engine:
             yield order[start : start + size]
             start += size
 
-    def _search(self, options: SearchOptions, batch: list[Sentence]) -> list[Found]:
+    def _start(self, inputs: EncoderInputs[Any], lists: Shortlists, beam: int) -> DecoderState:
+        rare = [lists.rare] if self.runner.config.common_pieces else []
+        return DecoderState(self.runner, [*inputs.as_list(), *rare], beam)
+
+    def _begin_search(self, options: SearchOptions, batch: list[Sentence]) -> Rest[Found]:
         if self._segmented:
-            return search_segments(
-                self.runner, self._speller, batch, options.allow_drop, options.scored
+            return partial(
+                search_segments,
+                self.runner,
+                self._speller,
+                batch,
+                options.allow_drop,
+                options.scored,
             )
-        inputs = self._build_inputs(batch)
+        inputs, settings = self._build_inputs(batch), self.settings
+        lists = self._shortlist(inputs.tokens)
+        state = self._start(inputs, lists, options.beam)
+        live = Hypotheses(batch, lists, self._speller, self.order_of(options) != "learned")
         expected = expected_words(inputs, self._speller)
-        search = PointerSearch(
-            DecoderState(self.runner, inputs.as_list(), options.beam),
-            Hypotheses(batch, in_order=self.order_of(options) != "learned"),
-            Repetition(batch, expected, self._speller, self.settings),
-            Coverage(batch, expected, self.settings.coverage_bonus),
-            self._speller,
-            self.settings,
+        live.favour(
+            [
+                owed_words(*each, settings.coverage_bonus)
+                for each in zip(batch, expected, strict=True)
+            ],
+            ending=-settings.eos_penalty if options.beam == 1 else 0,
         )
-        return search.greedy(options.scored) if options.beam == 1 else search.beam(options.beam)
+        repetition = Repetition(batch, expected, self._speller, settings)
+        search = PointerSearch(state, live, repetition, self._speller, settings)
+        if options.beam == 1:
+            return partial(search.greedy, options.scored)
+        return partial(search.beam, options.beam)
 
     def _in_batches(
-        self, sentences: Sequence[Sentence], beam: int, run: Callable[[list[int]], list[Result]]
+        self, sentences: Sequence[Sentence], beam: int, begin: Callable[[list[int]], Rest[Result]]
     ) -> list[Result]:
-        """`run` takes the indices of a batch. The results are in the order of `sentences`."""
+        """`begin` takes the indices of a batch. The results are in the order of `sentences`."""
         batches = list(self._batches(sentences, beam))
-        if len(batches) > 1 and self.runner.workers > 1:
-            with ThreadPoolExecutor(self.runner.workers) as pool:
-                results = list(pool.map(run, batches))
-        else:
-            results = list(map(run, batches))
+        results = in_two_stages(begin, batches, self.runner.workers)
         by_index = dict(zip(chain(*batches), chain(*results), strict=True))
         return [by_index[i] for i in range(len(sentences))]
 
@@ -161,14 +178,14 @@ class Engine:
         ]
         sentences = [self._encode(r.source, t) for r, t in zip(requests, terms, strict=True)]
 
-        def translated(batch: list[int]) -> list[Translation]:
-            found = self._search(options, [sentences[i] for i in batch])
-            return [
+        def begin(batch: list[int]) -> Rest[Translation]:
+            search = self._begin_search(options, [sentences[i] for i in batch])
+            return lambda: [
                 Translation(self._speller.text(choices, [term.text for term in terms[i]]), score)
-                for i, (choices, score) in zip(batch, found, strict=True)
+                for i, (choices, score) in zip(batch, search(), strict=True)
             ]
 
-        return self._in_batches(sentences, options.beam, translated)
+        return self._in_batches(sentences, options.beam, begin)
 
     def suitability(self, requests: Sequence[Request]) -> list[float]:
         """How well the first term of each request suits its source, to compare terms by.
@@ -187,11 +204,14 @@ class Engine:
             for translation, text, pieces in zip(translations, texts, terms, strict=True)
         ]
 
-        def likelihoods(batch: list[int]) -> list[Floats]:
+        def likelihoods(batch: list[int]) -> Rest[Floats]:
             sentences = [bare[i] for i in batch]
-            state = DecoderState(self.runner, self._build_inputs(sentences).as_list())
-            live = Hypotheses(sentences, in_order=False)
-            return piece_log_probabilities(state, live, [spelt[i] for i in batch])
+            inputs, targets = self._build_inputs(sentences), [spelt[i] for i in batch]
+            lists = self._shortlist(inputs.tokens, needed=targets)
+            live = Hypotheses(sentences, lists, self._speller, in_order=False)
+            return partial(
+                piece_log_probabilities, self._start(inputs, lists, beam=1), live, targets
+            )
 
         return [
             float(scores[-len(pieces) :].sum()) + _RARITY_WEIGHT * target.surprisal(pieces)

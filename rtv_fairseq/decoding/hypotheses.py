@@ -3,89 +3,111 @@
 Every search over these keeps the guarantee: a hypothesis cannot end while a term is pending,
 cannot place a term twice, and can always place one, even when its free text is used up.
 
-For one sentence, a NumPy call costs more than its work. So a few plain numbers and lists say
-when a rule has nothing to do.
+For one sentence, a NumPy call costs more than its work. So the rules are arrays to add to the
+logits, and a step changes only the few cells that its choice affects.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rtv_fairseq.arrays import Bools, Floats, Ints, padded
+from rtv_fairseq.arrays import Floats, Ints
+from rtv_fairseq.decoding.shortlist import Shortlists
 from rtv_fairseq.decoding.spelling import Speller
-from rtv_fairseq.terms.model_inputs import DecoderInputs, Sentence, predecessors, progress, term_mix
-from rtv_fairseq.text.vocabulary import BOS, EOS, FIRST_PIECE, PAD
+from rtv_fairseq.terms.model_inputs import Sentence, pending_weight, predecessors, progress
+from rtv_fairseq.text.vocabulary import BOS, EOS, FIRST_PIECE
 
 _FREE_PER_SOURCE = 2.5
 _FREE_EXTRA = 15
 _ORDER_MEMORY, _ORDER_WEIGHT = 0.9, 2.0  # fitted on dev
-_BARRED, _ALLOWED = np.float32(-np.inf), np.float32(0)
+_BARRED = np.float32(-np.inf)
+
+
+class Hypothesis(NamedTuple):
+    sentence: int
+    choices: tuple[int, ...]
+    token: int  # the piece written last, be it free text or the end of a term
+    position: int  # how many pieces are written
+    free: int  # how many more pieces of free text there may be
+    pending: int  # how many terms are not yet placed
+    after_term: bool
 
 
 class Hypotheses:
-    """Every array has one row a hypothesis. Those about terms are (rows, terms)."""
+    """`rows`, and arrays with one row for each of them."""
 
-    def __init__(self, sentences: Sequence[Sentence], in_order: bool) -> None:
-        lengths = np.array([len(sentence.source) for sentence in sentences])
-        self.in_order = in_order
+    def __init__(
+        self, sentences: Sequence[Sentence], lists: Shortlists, speller: Speller, in_order: bool
+    ) -> None:
+        self._sentences, self.lists, self._speller = sentences, lists, speller
+        self._in_order = in_order
+        self._lengths = [len(sentence.source) for sentence in sentences]
+        self._bonuses: Sequence[Mapping[int, float]] = [{}] * len(sentences)
+        self._ending = 0.0
         self.steps = 0
-        self.sentence = np.arange(len(sentences))
-        self.source_lengths = lengths
-        self.tokens = np.full(len(sentences), BOS)
-        self.positions = np.zeros_like(lengths)
+        self.rows = [
+            Hypothesis(i, (), BOS, 0, n and int(n * _FREE_PER_SOURCE + _FREE_EXTRA), len(t), False)
+            for i, (n, (_, t)) in enumerate(zip(self._lengths, sentences, strict=True))
+        ]
+        self.most_pending = max(row.pending for row in self.rows)
 
-        self.sizes = padded([[len(term.pieces) for term in s.terms] for s in sentences], 0)
-        self.last_pieces = padded([[term.pieces[-1] for term in s.terms] for s in sentences], PAD)
-        self.earlier = padded([predecessors(s.terms, in_order) for s in sentences], -1)
-        self.pending = self.sizes > 0
-        self.ranking = np.zeros(self.sizes.shape, np.float32)
-        # The position at which free text is used up; each term placed moves it on.
-        self.limit = (lengths * _FREE_PER_SOURCE + _FREE_EXTRA * (lengths > 0)).astype(np.int64)
-        self._least_free_steps = int(self.limit.min())
-        self.choices = np.full((len(sentences), self.limit.max() + self.sizes.shape[1]), PAD)
-        self.symbol_bias = np.full((len(sentences), FIRST_PIECE), _BARRED)
-        self._place(np.zeros_like(self.pending))
+        self._terms = terms = max(self.most_pending, 1)
+        self._ranking = np.zeros((len(sentences), terms), np.float32)
+        self._term_mix = np.zeros((len(sentences), 2 * terms), np.float32)
+        self._term_bias = np.full((len(sentences), 2 * terms), _BARRED)
+        self._piece_bias = np.zeros(lists.pieces.shape, np.float32)
+        self._piece_bias[:, :FIRST_PIECE] = _BARRED
+        self._successors = []  # by term: the one that waits for it
+        for i, (_, listed) in enumerate(sentences):
+            earlier = predecessors(listed, in_order)
+            self._successors.append({before: term for term, before in enumerate(earlier)})
+            self._term_bias[i, : 2 * len(listed)] = [
+                0 if before < 0 else -np.inf for before in earlier for _ in range(2)
+            ]
+            self._term_mix[i, terms : terms + len(listed)] = pending_weight(len(listed))
 
-    def _place(self, just_placed: Bools) -> None:
-        """Update all that depends on which terms are placed."""
-        self.pending = self.pending ^ just_placed
-        self.term_mix = term_mix(just_placed, self.pending)
-        rows = np.arange(len(self.earlier))[:, None]
-        waiting = self.pending[rows, self.earlier] & (self.earlier >= 0)
-        self.term_bias = np.where(self.pending & ~waiting, _ALLOWED, _BARRED).repeat(2, 1)
-        self.symbol_bias[:, EOS] = np.where(self.pending.any(1), _BARRED, _ALLOWED)
-        self.any_pending = bool(np.count_nonzero(self.pending))
-        self._any_after_term = bool(np.count_nonzero(just_placed))
+    def favour(self, bonuses: Sequence[Mapping[int, float]], ending: float) -> None:
+        """Before the first step: raise each sentence's pieces until they are written, and EOS."""
+        self._bonuses, self._ending = bonuses, ending
+        for i, by_piece in enumerate(bonuses):
+            self._piece_bias[i, self.lists.columns[i, list(by_piece)]] = list(by_piece.values())
+        self._piece_bias[:, :FIRST_PIECE] = _BARRED
+
+    def keep(self, rows: Ints) -> None:
+        self.rows = [self.rows[row] for row in rows.tolist()]
+        self._ranking, self._term_mix, self._term_bias, self._piece_bias = (
+            array.take(rows, 0)
+            for array in (self._ranking, self._term_mix, self._term_bias, self._piece_bias)
+        )
 
     def network_inputs(self, beam: int) -> list[Any]:
-        levels = progress(self.positions, self.source_lengths)
-        return DecoderInputs(
-            self.tokens.reshape(-1, beam),
-            self.positions.reshape(-1, beam),
-            levels.reshape(-1, beam),
-            self.term_mix.reshape(-1, beam, self.term_mix.shape[1]),
-        ).as_list()
+        """Those of `DecoderInputs`."""
+        rows, lengths = self.rows, self._lengths
+        numbers = [row.token for row in rows] + [row.position for row in rows]
+        numbers += [progress(row.position, lengths[row.sentence]) for row in rows]
+        array = np.array(numbers, np.int64).reshape(3, -1, beam)
+        return [array[0], array[1], array[2], self._term_mix.reshape(-1, beam, 2 * self._terms)]
 
     def available(self, terms: Floats) -> Floats:
         """This step's logits (rows, 2 * terms), barred as they were in training."""
-        if self.in_order:
+        if self._in_order:
             terms = self._as_the_likeliest(terms)
-        elif self.any_pending:
-            self.ranking *= _ORDER_MEMORY
-            self.ranking += np.logaddexp(terms[:, ::2], terms[:, 1::2])
-        return terms + self.term_bias
+        elif self.most_pending > 1:
+            self._ranking *= _ORDER_MEMORY
+            self._ranking += np.logaddexp(terms[:, ::2], terms[:, 1::2])
+        return terms + self._term_bias
 
-    def out_of_turn(self) -> Floats | float:
-        """A penalty for each term, by how far recent steps ranked it behind the next one.
+    def in_turn(self, terms: Floats) -> Floats:
+        """Lower each term by how far recent steps ranked it behind the next one.
 
         The model names the next term at every step, and their mean errs less than any one.
         """
-        if self.in_order:
-            return 0.0
-        first = (self.ranking + self.term_bias[:, ::2]).max(1, keepdims=True)
-        behind = np.maximum(first - self.ranking, 0)
-        return (_ORDER_WEIGHT * (1 - _ORDER_MEMORY) * behind).repeat(2, 1)
+        if self._in_order or self.most_pending < 2:
+            return terms
+        first = (self._ranking + self._term_bias[:, ::2]).max(1, keepdims=True)
+        behind = np.maximum(first - self._ranking, 0)
+        return np.asarray(terms - (_ORDER_WEIGHT * (1 - _ORDER_MEMORY) * behind).repeat(2, 1))
 
     def _as_the_likeliest(self, terms: Floats) -> Floats:
         """Give every term the logits of the likeliest pending one.
@@ -93,34 +115,51 @@ class Hypotheses:
         In a fixed order, the next term then goes where the model wants any. Otherwise it would
         write on and on, waiting for the one it prefers.
         """
-        pending = np.where(self.pending[..., None], terms.reshape(len(terms), -1, 2), _BARRED)
-        return np.tile(pending.max(1), self.pending.shape[1])
+        is_pending = self._term_mix[:, self._terms :, None] > 0
+        pending = np.where(is_pending, terms.reshape(len(terms), -1, 2), _BARRED)
+        return np.tile(pending.max(1), self._terms)
 
-    def restrict(self, pieces: Floats, speller: Speller) -> None:
-        """Bar what must not come next, in the logits (rows, vocabulary)."""
-        pieces[:, :FIRST_PIECE] += self.symbol_bias
-        if not self.steps:
-            pieces[self.source_lengths > 0, EOS] = _BARRED  # no source gets an empty line
-        if self._any_after_term:
-            for row in (self.choices[:, self.steps - 1] >= speller.size).nonzero()[0].tolist():
-                pieces[row] += speller.after_term
-        if self.steps >= self._least_free_steps:
-            pieces[self.positions >= self.limit, EOS + 1 :] = _BARRED
+    def restrict(self, pieces: Floats) -> None:
+        """Bar what must not come next, in the logits (rows, columns)."""
+        for i, (sentence, choices, _, _, free, pending, after_term) in enumerate(self.rows):
+            # No source gets an empty line.
+            if not pending and (choices or not self._lengths[sentence]):
+                self._piece_bias[i, EOS] = self._ending
+            if free <= 0:
+                pieces[i, EOS + 1 :] = _BARRED
+            elif after_term:
+                pieces[i] += self._speller.after_term.take(self.lists.pieces[sentence])
+        pieces += self._piece_bias
 
-    def advance(self, choices: Ints, vocabulary: int) -> None:
-        if self.steps == self.choices.shape[1]:  # only a text that is being scored gets so long
-            self.choices = np.pad(self.choices, ((0, 0), (0, self.steps)), constant_values=PAD)
-        self.choices[:, self.steps] = choices
+    def _placed(self, i: int, row: Hypothesis, choice: int) -> Hypothesis:
+        term, pending = (choice - self._speller.size) >> 1, row.pending - 1
+        self._term_bias[i, 2 * term : 2 * term + 2] = _BARRED
+        if (successor := self._successors[row.sentence].get(term)) is not None:
+            self._term_bias[i, 2 * successor : 2 * successor + 2] = 0
+        self._term_mix[i, term], self._term_mix[i, self._terms + term] = 1, 0
+        weights = self._term_mix[i, self._terms :]
+        weights[weights > 0] = pending_weight(pending)
+        pieces = self._sentences[row.sentence].terms[term].pieces
+        choices, position = (*row.choices, choice), row.position + len(pieces)
+        return Hypothesis(row.sentence, choices, pieces[-1], position, row.free, pending, True)
+
+    def advance(self, choices: Sequence[int]) -> None:
         self.steps += 1
-        is_term = choices >= vocabulary
-        if np.count_nonzero(is_term):
-            placed = (choices[:, None] - vocabulary) >> 1 == np.arange(self.pending.shape[1])
-            size = (self.sizes * placed).sum(1)
-            self.tokens = np.where(is_term, (self.last_pieces * placed).sum(1), choices)
-            self.positions, self.limit = self.positions + size + ~is_term, self.limit + size
-            self._place(placed)
-            return
-        self.tokens, self.positions = choices, self.positions + 1
-        if self._any_after_term:
-            self.term_mix = term_mix(np.zeros_like(self.pending), self.pending)
-            self._any_after_term = False
+        rows, size, most_pending = self.rows, self._speller.size, 0
+        for i, choice in enumerate(choices):
+            sentence, earlier, _, position, free, pending, after_term = rows[i]
+            if after_term:
+                self._term_mix[i, (earlier[-1] - size) >> 1] = 0
+            if choice >= size:
+                rows[i] = self._placed(i, rows[i], choice)
+                pending -= 1
+            else:
+                if choice in self._bonuses[sentence]:
+                    self._piece_bias[i, self.lists.columns.item(sentence, choice)] = 0
+                written = (*earlier, choice)
+                rows[i] = Hypothesis(
+                    sentence, written, choice, position + 1, free - 1, pending, False
+                )
+            if pending > most_pending:
+                most_pending = pending
+        self.most_pending = most_pending

@@ -14,11 +14,12 @@ from rtv_fairseq.text.vocabulary import PAD
 def piece_log_probabilities(
     state: DecoderState, live: Hypotheses, targets: Sequence[list[int]]
 ) -> list[Floats]:
-    """`live` has one row for each target, and no terms."""
-    columns = []
+    """`live` has one row for each target, whose pieces it lists, and no terms."""
+    steps, sentences = [], np.arange(len(targets))
     for pieces in padded(targets, PAD).T:
         logits = state.step(live.network_inputs(1))[0][:, 0]
-        columns.append(logits[np.arange(len(pieces)), pieces] - log_normalizer(logits))
-        live.advance(pieces, logits.shape[1])
-    rows = np.column_stack(columns)
+        columns = live.lists.columns[sentences, pieces]
+        steps.append(logits[sentences, columns] - log_normalizer(logits))
+        live.advance(pieces.tolist())
+    rows = np.column_stack(steps)
     return [row[: len(target)] for row, target in zip(rows, targets, strict=True)]

@@ -5,7 +5,7 @@ The graphs hold no large weights. Each is named for the stored weight that it is
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import onnxruntime
@@ -13,11 +13,14 @@ from numpy.typing import NDArray
 
 from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.config import NetworkConfig
+from rtv_fairseq.terms.model_inputs import BARRED, encoder_part
 
 # Seven bits: with eight, the integer sums of a processor without VNNI can overflow.
 _LARGEST_WEIGHT = 63
 _ENCODER_TOKENS = 400  # at a time, so that a layer's output stays in the processor's cache
-INTEGER, FLOAT = "integer", "float"
+FLOAT, INTEGER, INTEGER_ROWS = "float", "integer", "integer_rows"
+EMBEDDINGS = "decoder.embed_tokens.weight"
+Stored = TypeVar("Stored", bound=Any)
 
 
 def weight_scales(weight: Floats) -> Floats:
@@ -30,16 +33,24 @@ def in_form(stored: NDArray[Any], form: str) -> NDArray[Any]:
     if form == FLOAT:
         return weight
     weight /= weight_scales(weight)[:, None]
-    return np.ascontiguousarray(np.rint(weight, out=weight).astype(np.int8).T)
+    rows = np.rint(weight, out=weight).astype(np.int8)
+    return rows if form == INTEGER_ROWS else np.ascontiguousarray(rows.T)
+
+
+def with_output_layer(weights: Mapping[str, Stored], config: NetworkConfig) -> dict[str, Stored]:
+    """It is tied to the target embeddings, and so is not stored."""
+    common = weights[EMBEDDINGS][: config.common_pieces]
+    return {**weights, "output.weight": common}
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def default_workers() -> int:
-    """One more than the cores, to fill the gaps in which another waits for Python's lock."""
-    return usable_cores() + (usable_cores() > 1)
+def _all_padding(like: NDArray[Any], sentences: int) -> NDArray[Any]:
+    """Room for a constant. The one attention bias among them is (sentences, 1, 1, length)."""
+    is_bias = like.shape[1:-1] == (1, 1)
+    return np.full((sentences, *like.shape[1:]), BARRED if is_bias else 0, like.dtype)
 
 
 class _Graph:
@@ -54,10 +65,11 @@ class _Graph:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._outputs = [made.name for made in self._session.get_outputs()]
+        # The inner session checks its inputs too. The wrapper's own checks are 6% of a step.
+        self._run = getattr(self._session, "_sess", self._session).run
 
     def __call__(self, inputs: Sequence[Any]) -> list[Any]:
-        feed = dict(zip(self._inputs, inputs, strict=True))
-        return self._session.run(self._outputs, feed)
+        return self._run(self._outputs, dict(zip(self._inputs, inputs, strict=True)), None)
 
 
 class OnnxRunner:
@@ -74,18 +86,28 @@ class OnnxRunner:
         """`needs` gives, for each graph and initializer, a stored weight's name and its form."""
         self.config = config
         self.workers = workers
+        weights = with_output_layer(weights, config)
         self._start, self._step = (
             _Graph(graphs[g], {k: in_form(weights[n], form) for k, (n, form) in needs[g].items()})
             for g in ("start", "step")
         )
 
     def start(self, inputs: Sequence[Any]) -> list[Any]:
+        """The longest sentence must come first."""
         sentences, length = inputs[0].shape
-        size = max(1, _ENCODER_TOKENS // length)
-        if sentences <= size:
+        if sentences == 1 or sentences * length <= _ENCODER_TOKENS:
             return self._start(inputs)
-        parts = [self._start([x[i : i + size] for x in inputs]) for i in range(0, sentences, size)]
-        return [np.concatenate(part) for part in zip(*parts, strict=True)]
+        whole: list[Any] = []
+        first = 0
+        while first < sentences:
+            rows = slice(first, first + max(1, _ENCODER_TOKENS // length))
+            part = encoder_part(inputs, rows)
+            outputs = self._start(part)
+            whole = whole or [_all_padding(output, sentences) for output in outputs]
+            for array, output in zip(whole, outputs, strict=True):
+                array[(rows, *map(slice, output.shape[1:]))] = output
+            first, length = rows.stop, part[0].shape[1]
+        return whole
 
     def step(
         self, inputs: Sequence[Any], constants: list[Any], past: list[Any]

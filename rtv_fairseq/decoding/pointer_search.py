@@ -1,12 +1,14 @@
 """The term-aware model's two searches: greedy, and with a beam."""
 
+import heapq
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Floats, Ints, remaining_rows, rows_of
+from rtv_fairseq.arrays import Floats, remaining_rows
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.coverage import Coverage
 from rtv_fairseq.decoding.hypotheses import Hypotheses
 from rtv_fairseq.decoding.repetition import Repetition
 from rtv_fairseq.decoding.runner import DecoderState
@@ -14,137 +16,137 @@ from rtv_fairseq.decoding.spelling import Found, Speller, log_normalizer
 from rtv_fairseq.text.vocabulary import EOS, PAD
 
 
-class _Results:
-    """The best finished hypothesis of each sentence."""
-
-    def __init__(self, live: Hypotheses) -> None:
-        self.choices = live.choices.copy()
-        self.scores = np.full(len(live.sentence), -np.inf)
-
-    def record(self, live: Hypotheses, rows: Ints, scores: Floats) -> None:
-        self.choices[live.sentence[rows]] = live.choices[rows]
-        self.scores[live.sentence[rows]] = scores
-
-    def found(self) -> list[Found]:
-        pairs = zip(self.choices, self.scores.tolist(), strict=True)
-        return [Found(choices[choices != PAD].tolist(), score) for choices, score in pairs]
-
-
 @dataclass
 class PointerSearch:
-    """One batch. `live`, `repetition` and `coverage` keep step with the rows of `state`."""
+    """One batch. `live` keeps step with the rows of `state`."""
 
     state: DecoderState
     live: Hypotheses
     repetition: Repetition
-    coverage: Coverage
     speller: Speller
     settings: SearchSettings
 
     def _logits(self, beam: int, normalize: bool) -> tuple[Floats, Floats, Floats | float]:
         """For each row: logits for the pieces and for the terms, and the model's normaliser."""
-        pieces, terms = self.state.step(self.live.network_inputs(beam))
-        pieces = pieces.reshape(-1, pieces.shape[2])
-        terms = self.live.available(terms.reshape(len(pieces), -1))
+        live = self.live
+        pieces, terms = self.state.step(live.network_inputs(beam))
+        pieces, terms = pieces.reshape(len(live.rows), -1), terms.reshape(len(live.rows), -1)
+        if live.most_pending or normalize:
+            terms = live.available(terms)
         normalizer = log_normalizer(pieces, terms) if normalize else 0.0
-        self.live.restrict(pieces, self.speller)
-        self.coverage.reward(pieces)
+        live.restrict(pieces)
         return pieces, terms, normalizer
 
-    def _keep(self, rows: Ints) -> None:
-        self.live, self.coverage = rows_of(self.live, rows), rows_of(self.coverage, rows)
-        self.repetition.keep(rows)
+    def _best_piece(self, i: int, logits: Floats, column: int) -> tuple[int, float]:
+        """Row i's best piece after penalties, and its logit. `column` leads before them."""
+        row, lowered = self.live.rows[i], []
+        while True:
+            piece = self.live.lists.pieces.item(row.sentence, column)
+            if piece in lowered or not (
+                penalty := self.repetition.penalty(row.sentence, row.choices, piece)
+            ):
+                return piece, logits.item(i, column)
+            lowered.append(piece)
+            logits[i, column] -= penalty
+            column = int(logits[i].argmax())
 
-    def _advance(self, choices: Ints) -> None:
-        self.live.advance(choices, self.speller.size)
-        self.repetition.advance(choices.tolist())
-        self.coverage.advance(choices)
-
-    def _choose(self, rows: Ints, scored: bool) -> tuple[Ints, Floats | None]:
-        """Each row's best choice, and if `scored` its log-probability."""
-        pieces, terms, normalizer = self._logits(1, scored)
-        if self.settings.eos_penalty:
-            pieces[:, EOS] -= self.settings.eos_penalty
-        choices = self.repetition.best(pieces)
-        if not self.live.any_pending and not scored:
-            return choices, None
-        logits = pieces[rows, choices]
-        needed = logits - self.settings.term_bonus
-        if np.count_nonzero(terms > needed[:, None]):  # else no term wins, whatever its turn
-            terms -= self.live.out_of_turn()
-            best = terms.max(1)
-            places = best > needed
-            choices = np.where(places, self.speller.size + terms.argmax(1), choices)
-            logits = np.where(places, best, logits)
-        return choices, logits - normalizer if scored else None
+    def _choose(self, pieces: Floats, terms: Floats) -> tuple[list[int], list[float]]:
+        """Each row's best choice, and its logit."""
+        choices, logits = [], []
+        live, bonus, ranked = self.live, self.settings.term_bonus, None
+        offered = terms.tolist() if live.most_pending else []
+        for i, column in enumerate(pieces.argmax(1).tolist()):
+            choice, logit = self._best_piece(i, pieces, column)
+            if live.rows[i].pending and max(offered[i]) + bonus > logit:  # else none can win
+                ranked = ranked or live.in_turn(terms).tolist()
+                if (best := max(ranked[i])) + bonus > logit:
+                    choice, logit = self.speller.size + ranked[i].index(best), best
+            choices.append(choice)
+            logits.append(logit)
+        return choices, logits
 
     def greedy(self, scored: bool) -> list[Found]:
-        results = _Results(self.live)
-        rows = np.arange(len(self.live.sentence))
-        totals = np.zeros(len(rows), np.float32)
+        live = self.live
+        results = [Found([], 0.0)] * len(live.rows)
+        totals = np.zeros(len(results), np.float32)
         while True:
-            choices, scores = self._choose(rows, scored)
-            if scores is not None:
-                totals += scores
-            if EOS in choices.tolist():
-                ends, kept = (choices == EOS).nonzero()[0], remaining_rows(choices == EOS)
-                results.record(self.live, ends, totals[ends] / (self.live.steps + 1))
-                if not len(kept):
-                    return results.found()
-                rows, choices, totals = rows[: len(kept)], choices[kept], totals[kept]
+            pieces, terms, normalizer = self._logits(1, scored)
+            choices, logits = self._choose(pieces, terms)
+            if scored:
+                totals += np.array(logits, np.float32) - normalizer
+            if EOS in choices:
+                ending = np.array(choices) == EOS
+                for i in ending.nonzero()[0].tolist():
+                    row, score = live.rows[i], totals.item(i) / (live.steps + 1)
+                    results[row.sentence] = Found(list(row.choices), score)
+                if choices.count(EOS) == len(choices):
+                    return results
+                kept = remaining_rows(ending)
+                choices, totals = [choices[i] for i in kept.tolist()], totals[kept]
                 self.state.keep(kept, kept)
-                self._keep(kept)
-            self._advance(choices)
+                live.keep(kept)
+            live.advance(choices)
 
-    def _extensions(self, pieces: Floats, terms: Floats, beam: int) -> tuple[Ints, Floats]:
-        """Each row's `beam` best pieces and all its terms, as choices and their logits."""
-        rows = np.arange(len(pieces))
-        choices, logits = [], []
-        for _ in range(beam):  # a few passes of argmax are quicker than one partition
-            choices.append(pieces.argmax(1))
-            logits.append(pieces[rows, choices[-1]])
-            pieces[rows, choices[-1]] = -np.inf
-        term_choices = np.broadcast_to(self.speller.size + np.arange(terms.shape[1]), terms.shape)
-        return (
-            np.column_stack([*choices, term_choices]),
-            np.column_stack([*logits, terms + self.settings.beam_term_bonus]),
-        )
+    def _extensions(self, totals: Floats, rows: range) -> Iterator[tuple[float, int, int]]:
+        """One sentence's, the best after penalties first, each as its total, row and choice.
+
+        `totals` has the columns of the pieces and then those of the terms, and is used up.
+        """
+        live, columns = self.live, self.live.lists.pieces.shape[1]
+        # Each row's best that is not yet looked at, and those that a penalty has put back.
+        leaders = totals[rows.start : rows.stop].argmax(1).tolist()
+        heap = [(-totals.item(i, c), i, c, False) for i, c in zip(rows, leaders, strict=True)]
+        heapq.heapify(heap)
+        while heap[0][0] < math.inf:
+            cost, i, column, penalized = heapq.heappop(heap)
+            row = live.rows[i]
+            if not penalized:
+                totals[i, column] = -math.inf
+                following = int(totals[i].argmax())
+                heapq.heappush(heap, (-totals.item(i, following), i, following, False))
+            if column >= columns:
+                yield -cost, i, self.speller.size + column - columns
+                continue
+            piece = live.lists.pieces.item(row.sentence, column)
+            if penalized or not (
+                penalty := self.repetition.penalty(row.sentence, row.choices, piece)
+            ):
+                yield -cost, i, piece
+            else:
+                heapq.heappush(heap, (cost + penalty, i, column, True))
 
     def beam(self, beam: int) -> list[Found]:
         """A sentence is done once `beam` of its hypotheses have ended among the best."""
-        results = _Results(self.live)
-        ended = np.zeros(len(self.live.sentence), np.int64)
-        totals = np.full((len(ended), beam), -np.inf, np.float32)
-        totals[:, 0] = 0
-        self._keep(self.live.sentence.repeat(beam))
+        live = self.live
+        results, ended = [Found([], -math.inf)] * len(live.rows), [0] * len(live.rows)
+        so_far = np.full(len(results) * beam, -np.inf, np.float32)
+        so_far[::beam] = 0
+        live.keep(np.arange(len(results)).repeat(beam))
         while True:
-            live = self.live
             pieces, terms, normalizer = self._logits(beam, normalize=True)
-            self.repetition.penalize(pieces)
-            terms -= live.out_of_turn()
-            base = totals.reshape(-1) - normalizer
-            ending = (base + pieces[:, EOS]).reshape(-1, beam)
-            pieces[:, EOS] = -np.inf
-            choices, logits = self._extensions(pieces, terms, beam)
-            extended = (base[:, None] + logits).reshape(len(totals), -1)
-            best = np.argsort(-extended, 1, kind="stable")[:, :beam]
-            totals = np.take_along_axis(extended, best, 1)
-
-            first_rows = np.arange(len(totals)) * beam
-            ending[ending < totals[:, -1:]] = -np.inf
-            ended += np.isfinite(ending).sum(1)
-            scores = ending.max(1) / (live.steps + 1) ** self.settings.length_penalty
-            better = scores > results.scores[live.sentence[first_rows]]
-            results.record(live, (first_rows + ending.argmax(1))[better], scores[better])
-
-            going_on = np.flatnonzero((ended < beam) & np.isfinite(totals[:, 0]))
-            if not len(going_on):
-                return results.found()
-            parents, columns = np.divmod(best[going_on], choices.shape[1])
-            parents = (first_rows[going_on, None] + parents).reshape(-1)
-            self.state.keep(parents, going_on if len(going_on) < len(totals) else None)
-            self._keep(parents)
-            totals, ended = totals[going_on], ended[going_on]
-            # A row with no hypothesis left idles on PAD.
-            chosen = choices[parents, columns.reshape(-1)]
-            self._advance(np.where(np.isfinite(totals.reshape(-1)), chosen, PAD))
+            totals = np.hstack([pieces, live.in_turn(terms) + self.settings.beam_term_bonus])
+            totals += (so_far - normalizer)[:, None]
+            going_on, extensions = [], []
+            for first in range(0, len(totals), beam):
+                sentence, best = live.rows[first].sentence, []
+                for total, i, choice in self._extensions(totals, range(first, first + beam)):
+                    if choice == EOS:
+                        ended[sentence] += 1
+                        score = total / (live.steps + 1) ** self.settings.length_penalty
+                        if score > results[sentence].score:
+                            results[sentence] = Found(list(live.rows[i].choices), score)
+                    else:
+                        best.append((total, i, choice))
+                        if len(best) == beam:
+                            break
+                if best and ended[sentence] < beam:
+                    going_on.append(first // beam)
+                    # A row with no hypothesis left idles on PAD.
+                    extensions += best + [(-math.inf, first, PAD)] * (beam - len(best))
+            if not going_on:
+                return results
+            scores, parents, choices = zip(*extensions, strict=True)
+            so_far, rows = np.array(scores, np.float32), np.array(parents)
+            self.state.keep(rows, np.array(going_on) if len(rows) < len(totals) else None)
+            live.keep(rows)
+            live.advance(choices)

@@ -2,6 +2,7 @@
 
 import ctypes
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import safetensors.numpy
@@ -63,19 +64,19 @@ def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: boo
     from rtv_fairseq.network import build_network
 
     with reading(assets.folder / MANIFEST):
-        network = build_network(config)
+        network = build_network(replace(config, common_pieces=None) if exact else config)
         network.load_state_dict(load_file(assets.folder / WEIGHTS))
     return TorchRunner(network.to(device).eval(), exact)
 
 
 def _onnx_runner(assets: Assets, config: NetworkConfig, threads: int | None) -> Runner:
-    from rtv_fairseq.decoding.onnx_runner import OnnxRunner, default_workers
+    from rtv_fairseq.decoding.onnx_runner import OnnxRunner, usable_cores
 
     with reading(assets.folder / MANIFEST):
         needs = assets.manifest["graphs"]
         graphs = {name: (assets.folder / graph_file(name)).read_bytes() for name in needs}
         weights = safetensors.numpy.load_file(assets.folder / WEIGHTS)
-        return OnnxRunner(config, graphs, needs, weights, threads or default_workers())
+        return OnnxRunner(config, graphs, needs, weights, threads or usable_cores())
 
 
 def load_engine(assets: Assets, device: str, precision: str, threads: int | None) -> Engine:

@@ -1,13 +1,9 @@
-"""`Network.start` and `Network.step` as ONNX graphs with integer products.
-
-Inputs are quantised on a scale fixed here. One taken from each batch would make a sentence's
-translation depend on its neighbours.
-"""
+"""`Network.start` and `Network.step` as ONNX graphs with integer products."""
 
 import copy
 import logging
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import Any, NamedTuple
 
 import onnx
@@ -16,14 +12,20 @@ from onnxscript import ir
 from onnxscript.optimizer import remove_unused_nodes
 from torch import Tensor, nn
 
-from rtv_fairseq.decoding.onnx_runner import FLOAT, INTEGER, in_form, weight_scales
+from rtv_fairseq.decoding.onnx_runner import (
+    EMBEDDINGS,
+    FLOAT,
+    INTEGER,
+    INTEGER_ROWS,
+    with_output_layer,
+)
 from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.exported.integer_layers import IntegerLinear, IntegerOutput
 from rtv_fairseq.network.stacks import Network, TiedOutput
 
 _OPSET = 18
 _IR_VERSION = 9
 _INLINE_ELEMENTS = 16_384  # smaller weights stay in the graph
-_TARGET_EMBEDDINGS = "decoder.embed_tokens.weight"
 
 
 class Graph(NamedTuple):
@@ -58,37 +60,14 @@ class Recorder(TorchRunner):
             self.calls[name] = [[x.clone() for x in group] for group in groups]
 
     def start(self, inputs: Sequence[Any]) -> list[Tensor]:
-        self._note("start", [self._tensors(inputs)])
+        self._started_from = self._tensors(inputs)
+        self._note("start", [self._started_from])
         return super().start(inputs)
 
     def step(self, inputs: Sequence[Any], constants: list[Tensor], past: list[Tensor]) -> Any:
-        self._note("step", [self._tensors(inputs), constants, past])
+        if len(constants[0]) == len(self._started_from[0]):  # no sentence has left
+            self._note("step", [self._tensors(inputs), self._started_from, past])
         return super().step(inputs, constants, past)
-
-
-class _IntegerLinear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None, low: float, high: float) -> None:
-        super().__init__()
-        stored, step = weight.detach().numpy(), (high - low) / 255
-        self.register_buffer(INTEGER, torch.from_numpy(in_form(stored, INTEGER)))
-        self.weight_scales = nn.Buffer(torch.from_numpy(weight_scales(stored)))
-        self.scale = nn.Buffer(torch.tensor(step))
-        self.zero = nn.Buffer(torch.tensor(round(-low / step), dtype=torch.uint8))
-        self.bias = bias
-
-    def forward(self, x: Tensor, *_: Tensor) -> Tensor:
-        weight = self.get_buffer(INTEGER)
-        quantised = torch.onnx.ops.symbolic(
-            "QuantizeLinear", (x, self.scale, self.zero), dtype=torch.uint8, shape=x.shape
-        )
-        inputs = [quantised, weight, self.scale, self.weight_scales, self.zero]
-        return torch.onnx.ops.symbolic(
-            "com.microsoft::MatMulIntegerToFloat",
-            inputs if self.bias is None else [*inputs, None, self.bias],
-            dtype=torch.float32,
-            shape=(*x.shape[:-1], weight.shape[1]),
-            version=1,
-        )
 
 
 class _Entry(nn.Module):
@@ -115,9 +94,11 @@ def _fix_reshapes(model: ir.Model) -> None:
     for node in list(model.graph):
         if node.op_type != "Reshape":
             continue
-        before, after = getattr(node.inputs[0], "shape", None), node.outputs[0].shape
-        if before is None or after is None:
+        given, made = node.inputs[0], node.outputs[0]
+        if given is None or (before := given.shape) is None or (after := made.shape) is None:
             continue
+        if before == after and not made.is_graph_output():
+            ir.convenience.replace_all_uses_with(made, given)
         # 0 keeps an axis of the input, and -1 takes what is left.
         sizes = [
             size if isinstance(size, int) else 0 if before[i : i + 1] == (size,) else -1
@@ -131,14 +112,15 @@ def _fix_reshapes(model: ir.Model) -> None:
     remove_unused_nodes(model)
 
 
-def _without_weights(model: onnx.ModelProto, stored: Sequence[str]) -> Graph:
+def _without_weights(model: onnx.ModelProto, stored: Container[str]) -> Graph:
     needs = {}
     for tensor in model.graph.initializer:
         name = tensor.name.removeprefix("network.")
-        form = INTEGER if name.endswith(f".{INTEGER}") else FLOAT
-        if form == INTEGER:
-            name = name.removesuffix(INTEGER) + "weight"
-            name = _TARGET_EMBEDDINGS if name == "output.weight" else name
+        layer, _, form = name.rpartition(".")
+        if form in (INTEGER, INTEGER_ROWS):
+            name = f"{layer}.weight" if form == INTEGER else EMBEDDINGS
+        else:
+            form = FLOAT
         if name in stored and torch.Size(tensor.dims).numel() > _INLINE_ELEMENTS:
             needs[tensor.name] = name, form
             onnx.external_data_helper.set_external_data(tensor, location="given-at-load")
@@ -181,12 +163,19 @@ def _export(entry: _Entry, groups: list[list[Tensor]]) -> onnx.ModelProto:
 
 
 def export_graphs(network: Network, recorded: Recorder) -> dict[str, Graph]:
-    stored, network = list(network.state_dict()), copy.deepcopy(network)
+    stored = with_output_layer(network.state_dict(), network.config)
+    network = copy.deepcopy(network)
     for name, span in recorded.ranges.items():
-        layer = network.get_submodule(name)
-        weight = network.get_parameter(_TARGET_EMBEDDINGS if name == "output" else f"{name}.weight")
-        network.set_submodule(name, _IntegerLinear(weight, getattr(layer, "bias", None), *span))
-    return {
-        name: _without_weights(_export(_Entry(network, call), recorded.calls[name]), stored)
-        for name, call in (("start", _start), ("step", _step))
+        layer, weight = network.get_submodule(name), stored[f"{name}.weight"]
+        if isinstance(layer, nn.Linear):
+            network.set_submodule(name, IntegerLinear(weight, layer.bias, *span))
+        else:
+            network.set_submodule(name, IntegerOutput(weight, stored[EMBEDDINGS], *span))
+    (start,), (inputs, started_from, past) = recorded.calls["start"], recorded.calls["step"]
+    with torch.no_grad():  # the integer layers have constants of their own
+        constants = [x.contiguous() for x in network.start(started_from)]
+    models = {
+        "start": _export(_Entry(network, _start), [start]),
+        "step": _export(_Entry(network, _step), [inputs, constants, past]),
     }
+    return {name: _without_weights(model, stored) for name, model in models.items()}

@@ -7,9 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from rtv_fairseq.config import NetworkConfig
+from rtv_fairseq.config import RECOVERSAT, NetworkConfig
 
-BARRED = -1e4  # as an attention bias; finite, so that a row of padding gives no NaN
 KeysValues = tuple[Tensor, Tensor]  # each (batch, key heads, length, head width)
 
 
@@ -110,7 +109,7 @@ class Attention(nn.Module):
     def _split(self, x: Tensor) -> Tensor:
         """(batch, length, heads * head width) to (batch, key heads, length * group, head width)."""
         if self.key_heads > 1:
-            x = x.unflatten(2, (self.key_heads, -1)).transpose(1, 2)
+            x = x.flatten(1, -2).unflatten(2, (self.key_heads, -1)).transpose(1, 2)
         return x.reshape(x.shape[0], self.key_heads, -1, self.head_width)
 
     def _join(self, x: Tensor) -> Tensor:
@@ -122,6 +121,8 @@ class Attention(nn.Module):
     def _grouped(self, bias: Tensor) -> Tensor:
         if self.key_heads == self.heads or bias.shape[1] == bias.shape[2] == 1:
             return bias
+        if bias.shape[1:3] == (self.heads, 1):  # the same, in fewer exported nodes
+            return bias.reshape(bias.shape[0], self.key_heads, -1, bias.shape[3])
         by_head = bias.expand(-1, self.heads, -1, -1).unflatten(1, (self.key_heads, -1))
         return by_head.transpose(2, 3).flatten(2, 3)
 
@@ -173,6 +174,7 @@ class EncoderLayer(_Layer):
 class DecoderLayer(_Layer):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__(config, config.decoder_key_heads)
+        self.queries_a_step = config.segments if config.kind == RECOVERSAT else 1
         self.encoder_attn = Attention(config.width, config.heads, config.decoder_key_heads)
         self.encoder_attn_layer_norm = nn.LayerNorm(config.width)
 
@@ -187,8 +189,8 @@ class DecoderLayer(_Layer):
     ) -> tuple[Tensor, KeysValues]:
         """With a `past`, x is (sentences, beam, width): a beam shares its sentence's memory."""
         entered = self._enter(x, self.self_attn_layer_norm)
-        if past:
-            entered = entered.reshape(past[0].shape[0], -1, x.shape[-1])
+        if past:  # with four axes, as the cache has, keys and values need no reshaping
+            entered = entered.reshape(-1, 1, self.queries_a_step, x.shape[-1])
         keys, values = self.self_attn.keys_values(entered, packing)
         if past:
             keys, values = torch.cat([past[0], keys], 2), torch.cat([past[1], values], 2)

@@ -8,9 +8,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rtv_fairseq.config import NetworkConfig
-from rtv_fairseq.network.layers import BARRED, Packing, embedding, linear
+from rtv_fairseq.network.layers import Packing, embedding, linear
 from rtv_fairseq.network.stacks import Network, Predictions, padding_bias
-from rtv_fairseq.terms.model_inputs import PROGRESS_LEVELS, ROLES, DecoderInputs, EncoderInputs
+from rtv_fairseq.terms.model_inputs import (
+    BARRED,
+    PROGRESS_LEVELS,
+    ROLES,
+    DecoderInputs,
+    EncoderInputs,
+)
 from rtv_fairseq.text.vocabulary import PAD
 
 # Fixed attention biases, which save a short training the time of finding them. Encoder heads take
@@ -69,14 +75,16 @@ class Pointer(Network):
         return (shares[..., None, :] @ functional.embedding(pieces, table))[..., 0, :]
 
     def start(self, inputs: Sequence[Tensor]) -> list[Tensor]:
-        given = EncoderInputs(*inputs)
+        """With `common_pieces`, the last input is each sentence's rare pieces (batch, count)."""
+        shortlisted = self.config.common_pieces is not None
+        given = EncoderInputs(*inputs[: len(inputs) - shortlisted])
         present = given.tokens != PAD
         packing = self.encoder.packing(present)
         pack, target_table = packing.pack, self.decoder.embed_tokens
 
         translations = self._mean_embedding(pack(given.translations), pack(given.shares))
-        x = self.encoder.embed(pack(given.tokens), pack(given.positions))
-        x = x + self.encoder.scale * (translations + self.embed_roles(pack(given.roles)))
+        roles = self.embed_roles(pack(given.roles))
+        x = self.encoder.embed(pack(given.tokens), pack(given.positions), translations, roles)
         following = [
             functools.partial(self._follow_links, layer, given.links, packing)
             for layer in self.along_links
@@ -89,11 +97,12 @@ class Pointer(Network):
         keys = self.term_key(terms) / self.encoder.scale + target_table(given.first_pieces)
         keys = (keys[:, :, None] + self.spacing.weight).flatten(1, 2)
         term_inputs = torch.cat([self.term_placed(terms), self.term_pending(terms)], 1)
-        return [keys.mT, term_inputs, *self.decoder.remember(states, present, packing)]
+        rare = self.output.select(inputs[-1], target_table.weight) if shortlisted else []
+        return [keys, term_inputs, *self.decoder.remember(states, present, packing), *rare]
 
     def _embed(self, given: DecoderInputs[Tensor], term_inputs: Tensor) -> Tensor:
-        x = self.decoder.embed(given.tokens, given.positions) + given.term_mix @ term_inputs
-        return x + self.decoder.scale * self.embed_progress.forward(given.progress)
+        x = self.decoder.embed(given.tokens, given.positions, self.embed_progress(given.progress))
+        return x + given.term_mix @ term_inputs
 
     def forward(
         self,
@@ -116,7 +125,7 @@ class Pointer(Network):
         distance = index - index[:, None]
         bias = torch.where(distance > 0, BARRED, self.slopes[:, None, None] * distance)
         features, _ = self.decoder(x, bias[None], memory, packing=packing)
-        term_logits = packing.pack(packing.unpack(features) @ keys)
+        term_logits = packing.pack(packing.unpack(features) @ keys.mT)
         barred = ~packing.pack(available).repeat_interleave(2, -1)
         term_logits = term_logits.float().masked_fill(barred, BARRED)
         # Naming the next term at every step teaches the order faster than placing it does alone.
@@ -129,10 +138,13 @@ class Pointer(Network):
     def step(
         self, inputs: Sequence[Tensor], constants: Sequence[Tensor], past: Sequence[Tensor]
     ) -> tuple[list[Tensor], list[Tensor]]:
-        """Logits (batch, beam, vocabulary) for the pieces and (batch, beam, 2 * terms)."""
-        keys, term_inputs, *memory = constants
+        """Logits (batch, beam, ...) for the common pieces and then the rare, and for the terms."""
+        keys, term_inputs, *memory = constants[: 3 + len(past)]
         x = self._embed(DecoderInputs(*inputs), term_inputs)
         distance = torch.arange(-past[0].shape[2], 1, device=x.device)
         bias = self.slopes[None, :, None, None] * distance
         features, cache = self.decoder(x, bias, memory, past)
-        return [self.piece_logits(features), features @ keys], cache
+        pieces = self.piece_logits(features)
+        if rare := constants[3 + len(past) :]:
+            pieces = torch.cat([pieces, self.output.selected_logits(features, rare)], -1)
+        return [pieces, features @ keys.mT], cache

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 
 from rtv_fairseq.config import NetworkConfig
-from rtv_fairseq.network.layers import BARRED, embedding
+from rtv_fairseq.network.layers import embedding
 from rtv_fairseq.network.stacks import Network, Predictions, padding_bias
+from rtv_fairseq.terms.model_inputs import BARRED
 from rtv_fairseq.text.vocabulary import PAD
 
 
@@ -17,8 +18,7 @@ class RecoverSat(Network):
         self.embed_segments = embedding(config.segments, config.width)
 
     def _embed(self, tokens: Tensor, steps: Tensor, segments: Tensor) -> Tensor:
-        x: Tensor = self.decoder.embed(tokens, steps)
-        return x + self.decoder.scale * self.embed_segments.forward(segments)
+        return self.decoder.embed(tokens, steps, self.embed_segments(segments))
 
     def start(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         (source,) = inputs  # (batch, length), padded on the right

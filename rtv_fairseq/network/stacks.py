@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from rtv_fairseq.config import NetworkConfig
 from rtv_fairseq.network.layers import (
-    BARRED,
     DecoderLayer,
     Dropout,
     EncoderLayer,
@@ -15,6 +15,8 @@ from rtv_fairseq.network.layers import (
     Sinusoids,
     embedding,
 )
+from rtv_fairseq.terms.model_inputs import BARRED
+from rtv_fairseq.text.vocabulary import PAD
 
 Change = Callable[[Tensor], Tensor]
 
@@ -42,8 +44,9 @@ class _Stack(nn.Module):
         self.dropout = Dropout(config.dropout)
         self.layer_norm = nn.LayerNorm(config.width) if config.normalize_before else nn.Identity()
 
-    def embed(self, tokens: Tensor, positions: Tensor) -> Tensor:
-        return self.scale * self.embed_tokens(tokens) + self.embed_positions(positions)
+    def embed(self, tokens: Tensor, positions: Tensor, *others: Tensor) -> Tensor:
+        """`others` are further embeddings, on the scale of the tokens'."""
+        return self.scale * sum(others, self.embed_tokens(tokens)) + self.embed_positions(positions)
 
     def packing(self, present: Tensor) -> Packing:
         return Packing(present if self.training else None)
@@ -104,6 +107,15 @@ class TiedOutput(nn.Module):
     def forward(self, features: Tensor, embeddings: Tensor) -> Tensor:
         return nn.functional.linear(features, embeddings)
 
+    def select(self, pieces: Tensor, embeddings: Tensor) -> list[Tensor]:
+        """The part of the layer for each sentence's own pieces (batch, count), padded."""
+        padding = torch.where(pieces == PAD, -torch.inf, 0.0)
+        return [nn.functional.embedding(pieces, embeddings), padding[:, None]]
+
+    def selected_logits(self, features: Tensor, selected: Sequence[Tensor]) -> Tensor:
+        keys, padding = selected
+        return features @ keys.mT + padding
+
 
 class Network(nn.Module):
     """`forward` scores whole targets for training; `start` and `step` decode with a cache."""
@@ -116,7 +128,7 @@ class Network(nn.Module):
         self.output = TiedOutput()
 
     def piece_logits(self, features: Tensor) -> Tensor:
-        return self.output(features, self.decoder.embed_tokens.weight)
+        return self.output(features, self.decoder.embed_tokens.weight[: self.config.common_pieces])
 
     def start(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """What stays the same at every step, each with one row a sentence."""

@@ -6,11 +6,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from rtv_fairseq.arrays import Bools, Floats, Ints, padded
+from rtv_fairseq.arrays import Floats, Ints, padded
 from rtv_fairseq.terms.lexical_table import LexicalTable
 from rtv_fairseq.text.vocabulary import DEL, EOS, PAD
 from rtv_fairseq.text.words import Span
 
+BARRED = -1e4  # as an attention bias; finite, so that a row of padding gives no NaN
 _NUMBERED_PIECES = 8  # later pieces of a term share one role
 ROLES = 1 + 2 * _NUMBERED_PIECES
 PROGRESS_LEVELS = 32
@@ -21,6 +22,7 @@ _UNALIGNED = 0.03  # the link strength that a piece keeps for aligning to nothin
 _KNOWN_PLACE = 0.5  # the strength that a glossary match adds, spread over its source pieces
 
 Array = TypeVar("Array")
+Count = int | Ints
 
 
 class EncodedTerm(NamedTuple):
@@ -69,13 +71,20 @@ class DecoderInputs(_Arrays, Generic[Array]):
     term_mix: Array  # (..., 2 * terms) the term just placed, then weights for those pending
 
 
-def progress(positions: Ints, source_lengths: Ints) -> Ints:
-    return np.minimum(positions * _LEVELS_PER_SOURCE // (source_lengths + 1), PROGRESS_LEVELS - 1)
+def encoder_part(inputs: Sequence[Any], rows: slice) -> list[Any]:
+    """These rows of `Network.start`'s inputs, with no more padding than they need."""
+    kept = slice((inputs[0][rows] != PAD).sum(1).max())
+    cuts = [*[(rows, kept)] * 6, (rows, kept, kept), (rows, slice(None), kept), rows, rows]
+    return [array[cut] for array, cut in zip(inputs, cuts, strict=False)]
 
 
-def term_mix(just_placed: Bools, pending: Bools) -> Floats:
-    weights = pending / np.sqrt(pending.sum(-1, keepdims=True, dtype=np.float32) + 1)
-    return np.concatenate([just_placed, weights], -1, dtype=np.float32)
+def progress(position: int, source_length: int) -> int:
+    return min(position * _LEVELS_PER_SOURCE // (source_length + 1), PROGRESS_LEVELS - 1)
+
+
+def pending_weight(pending: Count) -> Any:
+    """Each pending term's in `term_mix`, by how many there are."""
+    return (pending + 1) ** -0.5
 
 
 def _show_terms_in_place(inputs: EncoderInputs[Any], sentences: Sequence[Sentence]) -> None:

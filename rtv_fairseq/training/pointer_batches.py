@@ -13,9 +13,9 @@ from rtv_fairseq.terms.model_inputs import (
     EncodedTerm,
     InputBuilder,
     Sentence,
+    pending_weight,
     predecessors,
     progress,
-    term_mix,
 )
 from rtv_fairseq.terms.sampling import SampledTerm, TermSampler
 from rtv_fairseq.text.vocabulary import BOS, EOS, PAD, SPACE
@@ -72,10 +72,13 @@ class PointerBatcher:
         pending = placing[:, ::-1].cumsum(1)[:, ::-1] > 0
         waiting = np.take_along_axis(pending, earlier[:, None], 2) & (earlier[:, None] >= 0)
         just_placed = np.pad(placing[:, :-1], ((0, 0), (1, 0), (0, 0)))
-        lengths = np.array([[len(example.source)] for example in examples])
-        decoder = DecoderInputs(
-            tokens, positions, progress(positions, lengths), term_mix(just_placed, pending)
-        )
+        weights = pending * pending_weight(pending.sum(2, keepdims=True))
+        term_mix = np.concatenate([just_placed, weights], 2, dtype=np.float32)
+        levels = [
+            [progress(position, len(example.source)) for position in columns[1]]
+            for example, columns in zip(examples, steps, strict=True)
+        ]
+        decoder = DecoderInputs(tokens, positions, padded(levels, 0), term_mix)
         return {
             "encoder_inputs": list(map(torch.from_numpy, self._build(sentences).as_list())),
             "decoder_inputs": list(map(torch.from_numpy, decoder.as_list())),
