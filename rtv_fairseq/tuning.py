@@ -4,6 +4,7 @@ import functools
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from rtv_fairseq.assets import HeldOut
 from rtv_fairseq.config import SearchSettings
@@ -38,18 +39,24 @@ def merit(scores: Scores) -> float:
     return scores.bleu - 100 * excess
 
 
-def _climb(engine: Engine, valid: HeldOut, beam: int, steps: Sequence[tuple[str, float]]) -> None:
+def _scores(engine: Engine, valid: HeldOut, beam: int) -> Scores:
     requests = checked_requests(valid.sources, valid.terms)
+    results = translate_lines(engine, requests, SearchOptions(beam), as_documents=False)
+    tokenize = tokenizer_for(engine.assets.target_lang)
+    return score_corpus([r.text for r in results], valid.references, valid.terms, tokenize)
 
+
+def _climb(
+    engine: Engine, sets: Sequence[HeldOut], beam: int, steps: Sequence[tuple[str, float]]
+) -> None:
     @functools.cache
     def trial(settings: SearchSettings) -> float:
         engine.settings = settings
-        results = translate_lines(engine, requests, SearchOptions(beam), as_documents=False)
-        tokenize = tokenizer_for(engine.assets.target_lang)
-        scores = score_corpus([r.text for r in results], valid.references, valid.terms, tokenize)
+        scores = [_scores(engine, valid, beam) for valid in sets]
         tried = ", ".join(f"{name} {getattr(settings, name)}" for name, _ in steps)
-        logger.info("beam %d, %s: BLEU %.2f, length %.3f", beam, tried, scores.bleu, scores.length)
-        return merit(scores)
+        found = "; ".join(f"BLEU {each.bleu:.2f}, length {each.length:.3f}" for each in scores)
+        logger.info("beam %d, %s: %s", beam, tried, found)
+        return fmean(map(merit, scores))
 
     best = engine.settings
     best_merit = trial(best)
@@ -67,10 +74,11 @@ def _climb(engine: Engine, valid: HeldOut, beam: int, steps: Sequence[tuple[str,
     engine.settings = best
 
 
-def tune(engine: Engine, valid: HeldOut, beam: int) -> SearchSettings:
+def tune(engine: Engine, sets: Sequence[HeldOut], beam: int) -> SearchSettings:
+    """`sets` are the validation set with each of its term lists."""
     if not engine.settings.reuse_penalty:
         engine.settings = replace(engine.settings, reuse_penalty=2.0, coverage_bonus=0.75)
-    _climb(engine, valid, 1, _DEFAULT_SEARCH)
+    _climb(engine, sets, 1, _DEFAULT_SEARCH)
     if beam > 1:
-        _climb(engine, valid, beam, _BEAM_SEARCH)
+        _climb(engine, sets, beam, _BEAM_SEARCH)
     return engine.settings

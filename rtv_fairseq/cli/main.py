@@ -109,7 +109,11 @@ def _add_checkpoints(command: Any) -> None:
     add = command("tune", "fit rtv_transformer's search on dev, and store it in the checkpoint")
     add("checkpoint")
     add("--data", required=True)
-    add("--rtv-file", help="the terms for the validation set (default: its own)")
+    add(
+        "--rtv-file",
+        action="append",
+        help="the validation set's terms, once for each list (default: its own)",
+    )
     add("--beam", type=_positive, default=10, help="the wide beam to tune for (default: 10)")
 
     add = command("export", "make a model folder from a checkpoint")

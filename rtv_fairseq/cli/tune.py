@@ -24,13 +24,13 @@ def run(args: Namespace) -> None:
     model = model_of(checkpoint, args.checkpoint, assets)
     if model.network.config.kind == RECOVERSAT:
         raise RtvError(f"{args.checkpoint} holds recoversat, whose search has no settings.")
-    valid = assets.held_out("valid", args.rtv_file)
-    if valid is None:
+    read = (assets.held_out("valid", term_file) for term_file in args.rtv_file or [None])
+    if not (sets := [valid for valid in read if valid]):
         raise RtvError(f"{args.data} has no validation text. Give the data folder as --data.")
     # Exported, the model is several times as fast, and is what most people will run.
     with tempfile.TemporaryDirectory() as folder:
         write_model(model.network, model.search, assets, Path(folder))
-        settings = asdict(tune(Translator(folder, beam=args.beam).engine, valid, args.beam))
+        settings = asdict(tune(Translator(folder, beam=args.beam).engine, sets, args.beam))
     vars(checkpoint["cfg"]["model"]).update(settings)
     with replacing_file(args.checkpoint) as staged:
         torch.save(checkpoint, staged)
