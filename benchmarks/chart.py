@@ -25,7 +25,7 @@ def draw(points: Sequence[Point], processor: str, path: Path) -> None:
             label, (speed, bleu), (0, -8), textcoords="offset points", ha="center", va="top"
         )
     axes.set(xscale="log", xlabel=f"sentences a second, in bulk\n{processor}", ylabel="BLEU")
-    axes.set_title("Kyoto test, dense terms. The bundled model has four passes, the others one.")
+    axes.set_title("Kyoto test, dense terms. The bundled model has nine passes, the others one.")
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.margins(0.2, 0.15)
     axes.grid(alpha=0.25)

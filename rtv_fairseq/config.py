@@ -1,6 +1,6 @@
 """A model's shape and search settings, as stored with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 RECOVERSAT = "recoversat"
 RTV_TRANSFORMER = "rtv_transformer"
@@ -36,3 +36,12 @@ class SearchSettings:
     # These two shorten the output, so they are off until the others are fitted with them.
     reuse_penalty: float = 0.0  # nats against a word that the source does not account for again
     coverage_bonus: float = 0.0  # nats, at most, for a word that the source still owes
+    beam_word_share: float = 1.0  # how much of those two a beam gets
+
+    def for_beam(self) -> "SearchSettings":
+        return replace(
+            self,
+            eos_penalty=0.0,
+            reuse_penalty=self.beam_word_share * self.reuse_penalty,
+            coverage_bonus=self.beam_word_share * self.coverage_bonus,
+        )

@@ -24,6 +24,7 @@ _DEFAULT_SEARCH = (
     ("coverage_bonus", 0.25),
 )
 _BEAM_SEARCH = (("length_penalty", 0.2), ("beam_term_bonus", 0.5))
+_WORD_RULES = {"reuse_penalty": 2.0, "coverage_bonus": 0.75, "beam_word_share": 0.5}
 _ROUNDS = 3
 _MOST_STEPS = 8
 _LEAST_GAIN = 0.05
@@ -77,7 +78,7 @@ def _climb(
 def tune(engine: Engine, sets: Sequence[HeldOut], beam: int) -> SearchSettings:
     """`sets` are the validation set with each of its term lists."""
     if not engine.settings.reuse_penalty:
-        engine.settings = replace(engine.settings, reuse_penalty=2.0, coverage_bonus=0.75)
+        engine.settings = replace(engine.settings, **_WORD_RULES)
     _climb(engine, sets, 1, _DEFAULT_SEARCH)
     if beam > 1:
         _climb(engine, sets, beam, _BEAM_SEARCH)

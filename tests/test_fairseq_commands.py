@@ -178,7 +178,7 @@ def test_tuned_settings_stay_with_the_model(data, checkpoints, tmp_path, monkeyp
     path = shutil.copy(checkpoints["rtv_transformer"], tmp_path)
     assert main(["tune", path, "--data", str(data), "--beam", "2"]) == 0
     stored = RtvTransformerModel.from_pretrained(tmp_path, "checkpoint_last.pt", data).models[0]
-    switched_on = {"reuse_penalty": 2, "coverage_bonus": 0.75}
+    switched_on = {"reuse_penalty": 2, "coverage_bonus": 0.75, "beam_word_share": 0.5}
     assert stored.search == SearchSettings(eos_penalty=1.5, length_penalty=0.6, **switched_on)
 
 

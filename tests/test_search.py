@@ -42,6 +42,13 @@ def test_a_batch_equals_its_sentences_one_by_one(engine, beam):
     assert together == [translate(engine, [case], beam=beam)[0] for case in AWKWARD]
 
 
+def test_an_exported_model_encodes_an_uneven_batch_in_parts(models, kind):
+    # The sentences with the most to read are not those with the longest sources.
+    cases = [("猫", ["dog"] * 40)] * 12 + [("、".join("犬鳥" * n), []) for n in range(1, 10)] * 2
+    engine = Translator(models[kind], threads=1).engine
+    assert translate(engine, cases) == [translate(engine, [case])[0] for case in cases]
+
+
 def test_terms_at_the_limits(engine):
     terms = [f"{n:03}" + "x" * 1021 for n in range(500)]
     (output,) = translate(engine, [("猫", terms)])
@@ -209,3 +216,11 @@ def test_a_word_that_the_source_owes_is_favoured_once(monkeypatch):
         return translate(engine, [(source, [])])[0].split().count("garden")
 
     assert (gardens("庭園", 1), gardens("庭園", 0), gardens("山", 1)) == (1, 0, 0)
+
+
+def test_the_word_share_weakens_the_penalty_for_a_beam_alone(monkeypatch):
+    engine = Translator().engine
+    liking(engine, monkeypatch, {"garden": 30, "the": 29})
+    engine.settings = SearchSettings(repeat_penalty=0, reuse_penalty=2, beam_word_share=0.25)
+    greedy, beam = (translate(engine, [("山", [])], beam=n)[0].split() for n in (1, 2))
+    assert greedy.count("garden") == 1 < beam.count("garden")

@@ -143,18 +143,14 @@ class Engine:
                 options.allow_drop,
                 options.scored,
             )
-        inputs, settings = self._build_inputs(batch), self.settings
+        settings = self.settings if options.beam == 1 else self.settings.for_beam()
+        inputs = self._build_inputs(batch)
         lists = self._shortlist(inputs.tokens)
         state = self._start(inputs, lists, options.beam)
         live = Hypotheses(batch, lists, self._speller, self.order_of(options) != "learned")
         expected = expected_words(inputs, self._speller)
-        live.favour(
-            [
-                owed_words(*each, settings.coverage_bonus)
-                for each in zip(batch, expected, strict=True)
-            ],
-            ending=-settings.eos_penalty if options.beam == 1 else 0,
-        )
+        owed = map(partial(owed_words, bonus=settings.coverage_bonus), batch, expected)
+        live.favour(list(owed), ending=-settings.eos_penalty)
         repetition = Repetition(batch, expected, self._speller, settings)
         search = PointerSearch(state, live, repetition, self._speller, settings)
         if options.beam == 1:

@@ -47,10 +47,16 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _all_padding(like: NDArray[Any], sentences: int) -> NDArray[Any]:
-    """Room for a constant. The one attention bias among them is (sentences, 1, 1, length)."""
-    is_bias = like.shape[1:-1] == (1, 1)
-    return np.full((sentences, *like.shape[1:]), BARRED if is_bias else 0, like.dtype)
+def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """A constant from its parts, padded. The one attention bias is (sentences, 1, 1, length)."""
+    shapes = np.array([part.shape for part in parts])
+    is_bias = (shapes[:, 1:-1] == 1).all() and shapes.shape[1] == 4
+    shape = shapes[:, 0].sum(), *shapes[:, 1:].max(0)
+    whole, first = np.full(shape, BARRED if is_bias else 0, parts[0].dtype), 0
+    for part in parts:
+        whole[(slice(first, first + len(part)), *map(slice, part.shape[1:]))] = part
+        first += len(part)
+    return whole
 
 
 class _Graph:
@@ -93,21 +99,13 @@ class OnnxRunner:
         )
 
     def start(self, inputs: Sequence[Any]) -> list[Any]:
-        """The longest sentence must come first."""
         sentences, length = inputs[0].shape
-        if sentences == 1 or sentences * length <= _ENCODER_TOKENS:
+        size = max(1, _ENCODER_TOKENS // length)
+        if sentences <= size:
             return self._start(inputs)
-        whole: list[Any] = []
-        first = 0
-        while first < sentences:
-            rows = slice(first, first + max(1, _ENCODER_TOKENS // length))
-            part = encoder_part(inputs, rows)
-            outputs = self._start(part)
-            whole = whole or [_all_padding(output, sentences) for output in outputs]
-            for array, output in zip(whole, outputs, strict=True):
-                array[(rows, *map(slice, output.shape[1:]))] = output
-            first, length = rows.stop, part[0].shape[1]
-        return whole
+        rows = (slice(first, first + size) for first in range(0, sentences, size))
+        parts = [self._start(encoder_part(inputs, part)) for part in rows]
+        return [_joined(constant) for constant in zip(*parts, strict=True)]
 
     def step(
         self, inputs: Sequence[Any], constants: list[Any], past: list[Any]

@@ -14,7 +14,7 @@ from rtv_fairseq.terms.lexical_table import LexicalTable
 from rtv_fairseq.text.vocabulary import PAD
 
 # Of a source piece's translations; fitted on dev.
-_MOST_TRANSLATIONS, _LEAST_SHARE = 32, 0.01
+_MOST_TRANSLATIONS, _LEAST_SHARE = 32, 0.005
 
 
 class Shortlists(NamedTuple):
