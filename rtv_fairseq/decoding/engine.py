@@ -104,16 +104,22 @@ class Engine:
         if options.allow_drop and not self._segmented:
             raise RtvError("--rtv-allow-drop is for recoversat. This model places every term.")
 
-    def _encode(self, source: str, terms: Sequence[Term]) -> Sentence:
-        spans = self.assets.source.spans(source) if any(term.place for term in terms) else []
-        most = max(2, min(_PIECES_A_TERM, _PIECES_OF_ALL_TERMS // max(len(terms), 1)))
-        encoded = []
-        for text, place in terms:
-            pieces = self.assets.target.encode(text) or [UNK]
-            if len(pieces) > most:
-                pieces = pieces[: most // 2] + pieces[-(most // 2) :]
-            encoded.append(EncodedTerm(pieces, place and _piece_span(place, spans)))
-        return Sentence(self.assets.source.encode(source), encoded)
+    def _encode(self, sources: Sequence[str], terms: Sequence[Sequence[Term]]) -> list[Sentence]:
+        encoded = iter(self.assets.target.encode_all([term.text for term in chain(*terms)]))
+        sentences = []
+        for source, ids, listed in zip(
+            sources, self.assets.source.encode_all(sources), terms, strict=True
+        ):
+            spans = self.assets.source.spans(source) if any(term.place for term in listed) else []
+            most = max(2, min(_PIECES_A_TERM, _PIECES_OF_ALL_TERMS // max(len(listed), 1)))
+            shown = []
+            for _, place in listed:
+                pieces = next(encoded) or [UNK]
+                if len(pieces) > most:
+                    pieces = pieces[: most // 2] + pieces[-(most // 2) :]
+                shown.append(EncodedTerm(pieces, place and _piece_span(place, spans)))
+            sentences.append(Sentence(ids, shown))
+        return sentences
 
     def _batches(self, sentences: Sequence[Sentence], beam: int) -> Iterator[list[int]]:
         """Indices of sentences of like length, the longest first."""
@@ -172,7 +178,7 @@ class Engine:
             order_terms(order, r.source, r.terms, self.assets, r.reference, options.seed)
             for r in requests
         ]
-        sentences = [self._encode(r.source, t) for r, t in zip(requests, terms, strict=True)]
+        sentences = self._encode([request.source for request in requests], terms)
 
         def begin(batch: list[int]) -> Rest[Translation]:
             search = self._begin_search(options, [sentences[i] for i in batch])
@@ -192,7 +198,8 @@ class Engine:
         translations = self.translate(requests, SearchOptions(scored=self._segmented))
         if self._segmented:
             return [translation.score for translation in translations]
-        target, bare = self.assets.target, [self._encode(r.source, []) for r in requests]
+        target = self.assets.target
+        bare = self._encode([request.source for request in requests], [()] * len(requests))
         texts = [request.terms[0].text for request in requests]
         terms = [target.encode(text)[:_PIECES_A_TERM] or [UNK] for text in texts]
         spelt = [

@@ -60,11 +60,12 @@ def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
 
 
 class _Graph:
-    def __init__(self, graph: bytes, weights: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, name: str, graph: bytes, weights: Mapping[str, NDArray[Any]]) -> None:
         options = onnxruntime.SessionOptions()
         # Whole batches run side by side, which scales better than splitting these small products.
         options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False  # shapes change at every step
+        # Most of a step's buffers keep their size from call to call, and the encoder's do not.
+        options.enable_mem_pattern = name == "step"
         options.log_severity_level = 3
         self._weights = [onnxruntime.OrtValue.ortvalue_from_numpy(w) for w in weights.values()]
         options.add_external_initializers(list(weights), self._weights)
@@ -94,7 +95,9 @@ class OnnxRunner:
         self.workers = workers
         weights = with_output_layer(weights, config)
         self._start, self._step = (
-            _Graph(graphs[g], {k: in_form(weights[n], form) for k, (n, form) in needs[g].items()})
+            _Graph(
+                g, graphs[g], {k: in_form(weights[n], form) for k, (n, form) in needs[g].items()}
+            )
             for g in ("start", "step")
         )
 

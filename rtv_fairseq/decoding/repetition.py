@@ -86,11 +86,13 @@ class Repetition:
 
     def penalty(self, sentence: int, choices: Pieces, piece: int) -> float:
         """For writing `piece` after these choices."""
+        uses = choices.count(piece) + self._in_terms[sentence].count(piece)
+        if not uses and piece not in self._echoes[sentence]:
+            return 0.0
         penalty, settings = 0.0, self._settings
-        if self._speller.opens_content[piece]:
-            uses = choices.count(piece) + self._in_terms[sentence].count(piece)
-            if uses and uses >= allowed_uses(self._expected[sentence], piece):
-                penalty = settings.reuse_penalty
+        is_word = self._speller.opens_content[piece]
+        if is_word and uses >= allowed_uses(self._expected[sentence], piece):
+            penalty = settings.reuse_penalty
         for before in self._echoes[sentence].get(piece, ()):
             if not before or choices[-len(before) :] == before:
                 penalty = max(penalty, settings.echo_penalty)

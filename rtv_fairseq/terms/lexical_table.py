@@ -65,8 +65,9 @@ class LexicalTable:
         wanted = target * len(self.source_totals) + source
         if not len(self.pairs):
             return np.zeros(wanted.shape, np.float32)
-        found = np.minimum(np.searchsorted(self.pairs, wanted), len(self.pairs) - 1)
-        return np.asarray(self._strengths[found] * (self.pairs[found] == wanted))
+        found = self.pairs.searchsorted(wanted)
+        is_pair = self.pairs.take(found, mode="clip") == wanted
+        return np.asarray(self._strengths.take(found, mode="clip") * is_pair)
 
     def likely_targets(self, count: int) -> tuple[Ints, Floats]:
         """For each source unit, its `count` likeliest targets and p(target | source)."""

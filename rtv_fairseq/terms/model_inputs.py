@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -110,13 +111,16 @@ class InputBuilder:
         """For each piece of `terms`, weights over its source. `sources` has one row a term."""
         looked_up = [term.aligned_as or term.pieces for term in terms]
         counts = np.array([len(pieces) for pieces in looked_up])
-        pieces = np.concatenate(looked_up)
+        pieces = np.array([*chain(*looked_up)])
         strength = self._table.strength(pieces[:, None], sources.repeat(counts, 0))
         starts = counts.cumsum() - counts
         whole = np.add.reduceat(strength, starts) / np.sqrt(counts, dtype=np.float32)[:, None]
-        hidden = np.array([term.aligned_as is not None for term in terms])
-        weights = whole[term_of]
-        weights[~hidden[term_of]] += 2 * strength[~hidden.repeat(counts)]
+        weights = whole.take(term_of, 0)
+        if any(term.aligned_as for term in terms):
+            shown = np.array([term.aligned_as is None for term in terms])
+            weights[shown[term_of]] += 2 * strength[shown.repeat(counts)]
+        else:
+            weights += 2 * strength
         if any(term.place for term in terms):
             places = np.array([term.place or (0, 0) for term in terms])[term_of]
             start, end = places[:, :1], places[:, 1:]
@@ -132,11 +136,11 @@ class InputBuilder:
         first = padded([[term.pieces[0] for term in s.terms] for s in sentences], PAD)
         inputs: EncoderInputs[Any] = EncoderInputs(
             tokens=tokens,
-            positions=np.tile(np.arange(length), (batch, 1)),
-            roles=np.zeros_like(tokens),
-            owners=np.zeros_like(tokens),
-            translations=self._translations[tokens],
-            shares=self._shares[tokens],
+            positions=np.arange(length)[None].repeat(batch, 0),
+            roles=np.zeros(tokens.shape, np.int64),
+            owners=np.zeros(tokens.shape, np.int64),
+            translations=self._translations.take(tokens, 0),
+            shares=self._shares.take(tokens, 0),
             links=np.zeros((batch, length, length), np.float32),
             first_pieces=first,
             pooling=np.zeros((*first.shape, length), np.float32),
@@ -157,12 +161,13 @@ class InputBuilder:
         by_term = np.array(layout)
         term_of = np.arange(len(terms)).repeat(by_term[:, 3])
         row, number, first, size = by_term[term_of].T  # one entry a piece
-        within = np.arange(len(term_of)) - np.searchsorted(term_of, term_of)
-        at = row, first + within
+        within = np.arange(len(term_of)) - term_of.searchsorted(term_of)
+        column = first + within
+        at = row, column
 
         longest = max(len(sentence.source) for sentence in sentences)
         sources = inputs.tokens[by_term[:, 0], :longest]
-        inputs.links[row, first + within, :longest] = self._alignment(terms, sources, term_of)
+        inputs.links[row, column, :longest] = self._alignment(terms, sources, term_of)
         back = inputs.links.swapaxes(1, 2)
         inputs.links += back / np.maximum(back.sum(2, keepdims=True), 1)
 
@@ -170,9 +175,9 @@ class InputBuilder:
         inputs.positions[at] = 0
         inputs.roles[at] = 1 + 2 * np.minimum(within, _NUMBERED_PIECES - 1) + (within == size - 1)
         inputs.owners[at] = number + 1
-        inputs.translations[row, first + within, 0] = np.concatenate([t.pieces for t in terms])
-        inputs.shares[row, first + within, 0] = 1
-        inputs.pooling[row, number, first + within] = 1 / size
+        inputs.translations[row, column, 0] = [p for t in terms for p in t.pieces]
+        inputs.shares[row, column, 0] = 1
+        inputs.pooling[row, number, column] = 1 / size
 
 
 def predecessors(terms: Sequence[EncodedTerm], in_order: bool) -> list[int]:
