@@ -149,19 +149,21 @@ class Engine:
                 options.allow_drop,
                 options.scored,
             )
-        settings = self.settings if options.beam == 1 else self.settings.for_beam()
         inputs = self._build_inputs(batch)
         lists = self._shortlist(inputs.tokens)
         state = self._start(inputs, lists, options.beam)
-        live = Hypotheses(batch, lists, self._speller, self.order_of(options) != "learned")
-        expected = expected_words(inputs, self._speller)
-        owed = map(partial(owed_words, bonus=settings.coverage_bonus), batch, expected)
-        live.favour(list(owed), ending=-settings.eos_penalty)
-        repetition = Repetition(batch, expected, self._speller, settings)
-        search = PointerSearch(state, live, repetition, self._speller, settings)
-        if options.beam == 1:
-            return partial(search.greedy, options.scored)
-        return partial(search.beam, options.beam)
+
+        def search() -> list[Found]:
+            settings = self.settings if options.beam == 1 else self.settings.for_beam()
+            live = Hypotheses(batch, lists, self._speller, self.order_of(options) != "learned")
+            expected = expected_words(inputs, self._speller)
+            owed = map(partial(owed_words, bonus=settings.coverage_bonus), batch, expected)
+            live.favour(list(owed), ending=-settings.eos_penalty)
+            repetition = Repetition(batch, expected, self._speller, settings)
+            begun = PointerSearch(state, live, repetition, self._speller, settings)
+            return begun.greedy(options.scored) if options.beam == 1 else begun.beam(options.beam)
+
+        return search
 
     def _in_batches(
         self, sentences: Sequence[Sentence], beam: int, begin: Callable[[list[int]], Rest[Result]]
