@@ -182,15 +182,21 @@ def test_spacing_round_terms(assets, spaced, choices, expected):
 
 def liking(engine, monkeypatch, logits):
     """Make the network give these logits to these words at every step, and 0 to all else."""
-    step = engine.runner.step
+    step, shortlist, columns = engine.runner.step, engine._shortlist, []
+    liked = [engine.assets.target.encode(word)[0] for word in logits]
+
+    def listing(sources):
+        lists = shortlist(sources, needed=[liked])
+        columns[:] = lists.columns[0, liked]
+        return lists
 
     def biased(*arguments):
         (pieces, terms), cache = step(*arguments)
         pieces[:], terms[:] = 0, -9
-        for word, logit in logits.items():
-            pieces[..., engine.assets.target.encode(word)] = logit
+        pieces[..., columns] = list(logits.values())
         return [pieces, terms], cache
 
+    monkeypatch.setattr(engine, "_shortlist", listing)
     monkeypatch.setattr(engine.runner, "step", biased)
 
 
