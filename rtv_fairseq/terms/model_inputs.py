@@ -23,7 +23,6 @@ _UNALIGNED = 0.03  # the link strength that a piece keeps for aligning to nothin
 _KNOWN_PLACE = 0.5  # the strength that a glossary match adds, spread over its source pieces
 
 Array = TypeVar("Array")
-Count = int | Ints
 
 
 class EncodedTerm(NamedTuple):
@@ -83,7 +82,7 @@ def progress(position: int, source_length: int) -> int:
     return min(position * _LEVELS_PER_SOURCE // (source_length + 1), PROGRESS_LEVELS - 1)
 
 
-def pending_weight(pending: Count) -> Any:
+def pending_weight(pending: int | Ints) -> Any:
     """Each pending term's in `term_mix`, by how many there are."""
     return (pending + 1) ** -0.5
 
@@ -115,12 +114,9 @@ class InputBuilder:
         strength = self._table.strength(pieces[:, None], sources.repeat(counts, 0))
         starts = counts.cumsum() - counts
         whole = np.add.reduceat(strength, starts) / np.sqrt(counts, dtype=np.float32)[:, None]
-        weights = whole.take(term_of, 0)
-        if any(term.aligned_as for term in terms):
-            shown = np.array([term.aligned_as is None for term in terms])
-            weights[shown[term_of]] += 2 * strength[shown.repeat(counts)]
-        else:
-            weights += 2 * strength
+        shown = np.array([term.aligned_as is None for term in terms])
+        weights = whole[term_of]
+        weights[shown[term_of]] += 2 * strength[shown.repeat(counts)]
         if any(term.place for term in terms):
             places = np.array([term.place or (0, 0) for term in terms])[term_of]
             start, end = places[:, :1], places[:, 1:]
