@@ -155,10 +155,10 @@ class Engine:
 
         def search() -> list[Found]:
             settings = self.settings if options.beam == 1 else self.settings.for_beam()
-            live = Hypotheses(batch, lists, self._speller, self.order_of(options) != "learned")
             expected = expected_words(inputs, self._speller)
             owed = map(partial(owed_words, bonus=settings.coverage_bonus), batch, expected)
-            live.favour(list(owed), ending=-settings.eos_penalty)
+            in_order, ending = self.order_of(options) != "learned", -settings.eos_penalty
+            live = Hypotheses(batch, lists, self._speller, in_order, list(owed), ending)
             repetition = Repetition(batch, expected, self._speller, settings)
             begun = PointerSearch(state, live, repetition, self._speller, settings)
             return begun.greedy(options.scored) if options.beam == 1 else begun.beam(options.beam)

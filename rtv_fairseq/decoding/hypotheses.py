@@ -38,13 +38,19 @@ class Hypotheses:
     """`rows`, and arrays with one row for each of them."""
 
     def __init__(
-        self, sentences: Sequence[Sentence], lists: Shortlists, speller: Speller, in_order: bool
+        self,
+        sentences: Sequence[Sentence],
+        lists: Shortlists,
+        speller: Speller,
+        in_order: bool,
+        bonuses: Sequence[Mapping[int, float]] = (),
+        ending: float = 0.0,
     ) -> None:
+        """`bonuses` raise each sentence's pieces until they are written. `ending` raises EOS."""
         self._sentences, self.lists, self._speller = sentences, lists, speller
         self._in_order = in_order
         self._lengths = [len(sentence.source) for sentence in sentences]
-        self._bonuses: Sequence[Mapping[int, float]] = [{}] * len(sentences)
-        self._ending = 0.0
+        self._bonuses, self._ending = bonuses or [{}] * len(sentences), ending
         self.steps = 0
         self.rows = [
             Hypothesis(i, (), BOS, 0, n and int(n * _FREE_PER_SOURCE + _FREE_EXTRA), len(t), False)
@@ -56,8 +62,9 @@ class Hypotheses:
         self._ranking = np.zeros((len(sentences), terms), np.float32)
         self._term_mix = np.zeros((len(sentences), 2 * terms), np.float32)
         self._term_bias = np.full((len(sentences), 2 * terms), _BARRED)
-        self._piece_bias = np.zeros(lists.pieces.shape, np.float32)
-        self._piece_bias[:, :FIRST_PIECE] = _BARRED
+        self._piece_bias = self._first_piece_bias()
+        self._after_term = speller.after_term.take(lists.pieces if self.most_pending else [])
+        self._rows_after_term: list[int] = []
         self._successors = []  # by term: the one that waits for it
         for i, (_, listed) in enumerate(sentences):
             earlier = predecessors(listed, in_order)
@@ -67,12 +74,17 @@ class Hypotheses:
             ]
             self._term_mix[i, terms : terms + len(listed)] = pending_weight(len(listed))
 
-    def favour(self, bonuses: Sequence[Mapping[int, float]], ending: float) -> None:
-        """Before the first step: raise each sentence's pieces until they are written, and EOS."""
-        self._bonuses, self._ending = bonuses, ending
-        for i, by_piece in enumerate(bonuses):
-            self._piece_bias[i, self.lists.columns[i, list(by_piece)]] = list(by_piece.values())
-        self._piece_bias[:, :FIRST_PIECE] = _BARRED
+    def _first_piece_bias(self) -> Floats:
+        bias, columns = np.zeros(self.lists.pieces.shape, np.float32), self.lists.columns
+        for i, by_piece in enumerate(self._bonuses):
+            for piece, bonus in by_piece.items():
+                bias[i, columns.item(i, piece)] = bonus
+        bias[:, :FIRST_PIECE] = _BARRED
+        for i, row in enumerate(self.rows):
+            if not row.free:  # an empty source, which alone may get an empty line
+                bias[i] = _BARRED
+                bias[i, EOS] = _BARRED if row.pending else self._ending
+        return bias
 
     def keep(self, rows: Ints) -> None:
         self.rows = [self.rows[row] for row in rows.tolist()]
@@ -121,14 +133,8 @@ class Hypotheses:
 
     def restrict(self, pieces: Floats) -> None:
         """Bar what must not come next, in the logits (rows, columns)."""
-        for i, (sentence, choices, _, _, free, pending, after_term) in enumerate(self.rows):
-            # No source gets an empty line.
-            if not pending and (choices or not self._lengths[sentence]):
-                self._piece_bias[i, EOS] = self._ending
-            if free <= 0:
-                pieces[i, EOS + 1 :] = _BARRED
-            elif after_term:
-                pieces[i] += self._speller.after_term.take(self.lists.pieces[sentence])
+        for i in self._rows_after_term:
+            pieces[i] += self._after_term[self.rows[i].sentence]
         pieces += self._piece_bias
 
     def _placed(self, i: int, row: Hypothesis, choice: int) -> Hypothesis:
@@ -146,20 +152,26 @@ class Hypotheses:
     def advance(self, choices: Sequence[int]) -> None:
         self.steps += 1
         rows, size, most_pending = self.rows, self._speller.size, 0
+        self._rows_after_term = []
         for i, choice in enumerate(choices):
             sentence, earlier, _, position, free, pending, after_term = rows[i]
             if after_term:
                 self._term_mix[i, (earlier[-1] - size) >> 1] = 0
             if choice >= size:
                 rows[i] = self._placed(i, rows[i], choice)
+                self._rows_after_term.append(i)
                 pending -= 1
             else:
                 if choice in self._bonuses[sentence]:
                     self._piece_bias[i, self.lists.columns.item(sentence, choice)] = 0
+                if free == 1:
+                    self._piece_bias[i, EOS + 1 :] = _BARRED
                 written = (*earlier, choice)
                 rows[i] = Hypothesis(
                     sentence, written, choice, position + 1, free - 1, pending, False
                 )
             if pending > most_pending:
                 most_pending = pending
+            elif not pending and (choice >= size or not earlier):
+                self._piece_bias[i, EOS] = self._ending
         self.most_pending = most_pending

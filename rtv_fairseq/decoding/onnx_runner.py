@@ -50,6 +50,8 @@ def usable_cores() -> int:
 def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """A constant from its parts, padded. The one attention bias is (sentences, 1, 1, length)."""
     shapes = np.array([part.shape for part in parts])
+    if (shapes[:, 1:] == shapes[0, 1:]).all():
+        return np.concatenate(parts)
     is_bias = (shapes[:, 1:-1] == 1).all() and shapes.shape[1] == 4
     shape = shapes[:, 0].sum(), *shapes[:, 1:].max(0)
     whole, first = np.full(shape, BARRED if is_bias else 0, parts[0].dtype), 0
@@ -120,10 +122,10 @@ class OnnxRunner:
         return np.zeros(shape, np.float32)
 
     def take(self, arrays: list[Any], rows: Ints) -> list[Any]:
-        moving = (rows != np.arange(len(rows))).nonzero()[0]
-        if 2 * len(moving) > len(rows):
+        moves = [(row, origin) for row, origin in enumerate(rows.tolist()) if row != origin]
+        if any(origin < len(rows) for _, origin in moves):  # it might be overwritten first
             return [array.take(rows, 0) for array in arrays]
-        origins = rows[moving]
         for array in arrays:
-            array[moving] = array[origins]
+            for row, origin in moves:
+                array[row] = array[origin]
         return [array[: len(rows)] for array in arrays]

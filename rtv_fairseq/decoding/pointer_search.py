@@ -54,13 +54,14 @@ class PointerSearch:
         """Each row's best choice, and its logit."""
         choices, logits = [], []
         live, bonus, ranked = self.live, self.settings.term_bonus, None
-        offered = terms.tolist() if live.most_pending else []
+        offered = terms.argmax(1).tolist() if live.most_pending else []
         for i, column in enumerate(pieces.argmax(1).tolist()):
             choice, logit = self._best_piece(i, pieces, column)
-            if live.rows[i].pending and max(offered[i]) + bonus > logit:  # else none can win
-                ranked = ranked or live.in_turn(terms).tolist()
-                if (best := max(ranked[i])) + bonus > logit:
-                    choice, logit = self.speller.size + ranked[i].index(best), best
+            if offered and terms.item(i, offered[i]) + bonus > logit:  # else none can win
+                ranked = live.in_turn(terms) if ranked is None else ranked
+                term = int(ranked[i].argmax())
+                if (best := ranked.item(i, term)) + bonus > logit:
+                    choice, logit = self.speller.size + term, best
             choices.append(choice)
             logits.append(logit)
         return choices, logits

@@ -96,7 +96,7 @@ class Repetition:
         for before in self._echoes[sentence].get(piece, ()):
             if not before or choices[-len(before) :] == before:
                 penalty = max(penalty, settings.echo_penalty)
-        if settings.repeat_penalty and piece in choices:
+        if settings.repeat_penalty and piece in choices and choices.count(choices[-1]) > 1:
             least = _REPEAT_INSIDE_WORD if self._speller.grows_word[piece] else _REPEAT_FROM
             for length in _repeated_lengths(choices, piece):
                 penalty += settings.repeat_penalty * max(length - least + 1, 0)

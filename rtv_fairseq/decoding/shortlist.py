@@ -21,15 +21,15 @@ class Shortlists(NamedTuple):
     """One for each sentence. Its logits have a column for each common piece, and then each rare."""
 
     rare: Ints  # padded
-    pieces: NDArray[np.int32]  # by column
-    columns: NDArray[np.int32]  # by piece; that of PAD for a piece that is not listed
+    pieces: NDArray[np.integer]  # by column
+    columns: NDArray[np.integer]  # by piece; that of PAD for a piece that is not listed
 
 
 class Shortlister:
     """SentencePiece numbers pieces by frequency, so the `common` ones are the first."""
 
     def __init__(self, table: LexicalTable, common: int | None) -> None:
-        self._numbers = np.arange(len(table.target_totals), dtype=np.int32)
+        self._numbers = np.arange(size := len(table.target_totals), dtype=np.min_scalar_type(size))
         self._common = common
         if common is not None:
             translations, shares = table.likely_targets(_MOST_TRANSLATIONS)
@@ -53,8 +53,8 @@ class Shortlister:
         places = np.arange(common, common + len(found)) - found.searchsorted(starts[:, 0])[rows]
 
         # Export would take a single rare column for a fixed number.
-        pieces = np.full((count, places.max(initial=common + 1) + 1), PAD, np.int32)
-        columns = np.full(listed.shape, PAD, np.int32)
+        pieces = np.full((count, places.max(initial=common + 1) + 1), PAD, numbers.dtype)
+        columns = np.full(listed.shape, PAD, numbers.dtype)
         pieces[:, :common] = columns[:, :common] = numbers[:common]
         pieces[rows, places], columns[rows, rare] = rare, places
         return Shortlists(pieces[:, common:].astype(np.int64), pieces, columns)

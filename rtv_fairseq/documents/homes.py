@@ -3,6 +3,7 @@
 import bisect
 import math
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -17,12 +18,18 @@ _LINK_WEIGHT = 0.7  # words and pieces count some of the same evidence twice
 _LITERAL = 10.0  # nats, for a term that the sentence has letter for letter
 _ODDS_FOR_ORDER = 10  # how much better a list in order must explain the links than one in none
 _SENTENCES_FOR_ORDER = 3  # with fewer, a shuffled list is too often in order by chance
+_TERMS_AT_ONCE = 16
+
+Units = Sequence[Sequence[object]]  # the words or pieces of each of several texts
 
 
-def _log_links(strength: Floats, parts: Sequence[Sequence[object]], floor: float) -> Floats:
-    """(term units, source units) to (parts,), from each unit's best link in each part."""
+def _log_links(strength: Floats, terms: Units, parts: Units, floor: float) -> Floats:
+    """(term units, source units) to (terms, parts), from each unit's best link in each part."""
     starts = np.cumsum([0, *map(len, parts)])[:-1]
-    return np.log(np.maximum.reduceat(strength, starts, axis=1) + floor).sum(0)
+    links = np.log(np.maximum.reduceat(strength, starts, axis=1) + floor)
+    sums = np.zeros((len(terms), len(parts)), np.float32)
+    np.add.at(sums, np.arange(len(terms)).repeat([*map(len, terms)]), links)
+    return sums
 
 
 def _evidence(source: str, terms: Sequence[Term], spans: Sequence[Span], assets: Assets) -> Floats:
@@ -34,16 +41,20 @@ def _evidence(source: str, terms: Sequence[Term], spans: Sequence[Span], assets:
     word_numbers = assets.word_table.source_numbers([word for part in words for word in part])
     piece_numbers = np.concatenate(pieces)
 
-    def of(term: Term) -> Floats:
-        text = fold(term.text)
-        term_words = split_words(text, assets.target_lang)[:_MOST_UNITS]
-        term_pieces = np.array(assets.target.encode(term.text)[:_MOST_UNITS], np.int64)
-        by_word = assets.word_table.strength(term_words, word_numbers)
-        by_piece = assets.piece_table.strength(term_pieces[:, None], piece_numbers)
-        links = _log_links(by_word, words, _WORD_FLOOR) + _log_links(by_piece, pieces, _PIECE_FLOOR)
-        return _LINK_WEIGHT * links + _LITERAL * np.array([text in part for part in folded])
+    def of(some: Sequence[Term]) -> Floats:
+        texts = [fold(term.text) for term in some]
+        term_words = [split_words(text, assets.target_lang)[:_MOST_UNITS] for text in texts]
+        term_pieces = [assets.target.encode(term.text)[:_MOST_UNITS] for term in some]
+        by_word = assets.word_table.strength([*chain(*term_words)], word_numbers)
+        column = np.array([*chain(*term_pieces)], np.int64)[:, None]
+        by_piece = assets.piece_table.strength(column, piece_numbers)
+        links = _log_links(by_word, term_words, words, _WORD_FLOOR)
+        links += _log_links(by_piece, term_pieces, pieces, _PIECE_FLOOR)
+        literal = np.array([[text in part for part in folded] for text in texts])
+        return _LINK_WEIGHT * links + _LITERAL * literal
 
-    return np.stack([of(term) for term in terms])
+    firsts = range(0, len(terms), _TERMS_AT_ONCE)
+    return np.concatenate([of(terms[first : first + _TERMS_AT_ONCE]) for first in firsts])
 
 
 def _home_of(place: Span, spans: Sequence[Span]) -> int:

@@ -1,6 +1,7 @@
 """A line may be a paragraph: split it, send each term to its sentence, and join the results."""
 
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 from rtv_fairseq.assets import Assets
@@ -42,10 +43,10 @@ def split_request(
     ]
 
 
-def _for_the_model(sentence: Request, assets: Assets) -> Request:
+def _for_the_model(sentence: Request, ids: list[int], assets: Assets) -> Request:
     """With what it cannot translate as terms; with no source, if one term translates all of it."""
     source = sentence.source
-    terms = [*sentence.terms, *carried_over(source, sentence.terms, assets)]
+    terms = [*sentence.terms, *carried_over(source, ids, sentence.terms, assets)]
     if any(place and not (source[: place[0]] + source[place[1] :]).strip() for _, place in terms):
         return Request("", [Term(term.text) for term in terms], sentence.reference)
     return Request(source, terms, sentence.reference)
@@ -67,7 +68,8 @@ def translate_lines(
     lines = [split_request(engine, request, options, as_documents) for request in requests]
     sentences = [sentence for line in lines for sentence in line]
     if as_documents:
-        sentences = [_for_the_model(sentence, engine.assets) for sentence in sentences]
+        encoded = engine.assets.source.encode_all([sentence.source for sentence in sentences])
+        sentences = list(map(partial(_for_the_model, assets=engine.assets), sentences, encoded))
     translated = iter(engine.translate(sentences, options))
     results = []
     for line in lines:

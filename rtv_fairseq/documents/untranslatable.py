@@ -24,19 +24,15 @@ def _codes(source: str, language: str) -> Iterator[Span]:
                 yield token.span()
 
 
-def _unknown(source: str, assets: Assets) -> Iterator[Span]:
-    if UNK in assets.source.encode(source):
-        yield from (span for piece, span in assets.source.spans(source) if piece == UNK)
-
-
 def _visible(char: str) -> bool:
     return not char.isspace() and unicodedata.category(char) not in ("Cc", "Cf")
 
 
-def carried_over(source: str, terms: Sequence[Term], assets: Assets) -> list[Term]:
-    """Product codes and unknown characters that no term accounts for."""
-    codes = list(_codes(source, assets.source_lang))
-    spans = [*codes, *_unknown(source, assets)]
+def carried_over(source: str, ids: list[int], terms: Sequence[Term], assets: Assets) -> list[Term]:
+    """Product codes and unknown characters that no term accounts for. `ids` are the source's."""
+    spans = list(_codes(source, assets.source_lang))
+    if UNK in ids:
+        spans += [span for piece, span in assets.source.spans(source) if piece == UNK]
     if not spans:
         return []
     wanted = [False] * len(source)

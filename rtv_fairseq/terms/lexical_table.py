@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from rtv_fairseq.arrays import Floats, Ints
+from rtv_fairseq.arrays import Bools, Floats, Ints
 
 _SMOOTHING = 2  # added to each unit's total, so that one link is no certainty
+_SIEVE_MASK = (1 << 21) - 1
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,23 @@ class LexicalTable:
         )
         return np.asarray(self.counts / np.sqrt(totals), dtype=np.float32)
 
+    @cached_property
+    def _sieve(self) -> Bools:
+        """By a pair's low bits. Most that are asked for have no link, and this spares a search."""
+        sieve = np.zeros(_SIEVE_MASK + 1, bool)
+        sieve[self.pairs & _SIEVE_MASK] = True
+        return sieve
+
     def strength(self, target: Ints, source: Ints) -> Floats:
         """The geometric mean of p(source | target) and p(target | source). Shapes broadcast."""
         wanted = target * len(self.source_totals) + source
-        if not len(self.pairs):
-            return np.zeros(wanted.shape, np.float32)
+        strengths = np.zeros(wanted.shape, np.float32)
+        sifted = self._sieve.take(wanted & _SIEVE_MASK)
+        wanted = wanted[sifted]
         found = self.pairs.searchsorted(wanted)
         is_pair = self.pairs.take(found, mode="clip") == wanted
-        return np.asarray(self._strengths.take(found, mode="clip") * is_pair)
+        strengths[sifted] = self._strengths.take(found, mode="clip") * is_pair
+        return strengths
 
     def likely_targets(self, count: int) -> tuple[Ints, Floats]:
         """For each source unit, its `count` likeliest targets and p(target | source)."""
