@@ -12,6 +12,7 @@ from toy import WORDS, environment
 
 from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
+from rtv_fairseq.terms.lexical_table import LexicalTable
 from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
 from rtv_fairseq.terms.ordering import order_terms
 from rtv_fairseq.terms.sampling import TermSampler
@@ -146,3 +147,16 @@ def test_sampled_terms_are_a_broad_mix_of_whole_words():
 def test_what_needs_no_torch_imports_none(code):
     check = "; import sys; assert not {'torch', 'fairseq', 'eflomal'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code + check], check=True, env=environment())
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 5))))
+def test_only_linked_units_have_a_strength(links):
+    # With so many source units, the pairs of all targets have the same low bits.
+    sources = 1 << 21
+    pairs = np.array([target * sources + source for target, source in links], np.int64)
+    table = LexicalTable.from_links(pairs, sources, 4, least_count=1, least_share=0)
+    strengths = table.strength(np.arange(4)[:, None], np.arange(6))
+    assert set(zip(*strengths.nonzero(), strict=True)) == set(links)
+    for (target, source), count in Counter(links).items():
+        totals = (table.source_totals[source] + 2) * (table.target_totals[target] + 2)
+        assert strengths[target, source] == pytest.approx(count / totals**0.5)

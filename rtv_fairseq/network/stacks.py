@@ -44,9 +44,12 @@ class _Stack(nn.Module):
         self.dropout = Dropout(config.dropout)
         self.layer_norm = nn.LayerNorm(config.width) if config.normalize_before else nn.Identity()
 
+    def _positions(self, positions: Tensor) -> Tensor:
+        return self.embed_positions(positions)
+
     def embed(self, tokens: Tensor, positions: Tensor, *others: Tensor) -> Tensor:
         """`others` are further embeddings, on the scale of the tokens'."""
-        return self.scale * sum(others, self.embed_tokens(tokens)) + self.embed_positions(positions)
+        return self.scale * sum(others, self.embed_tokens(tokens)) + self._positions(positions)
 
     def packing(self, present: Tensor) -> Packing:
         return Packing(present if self.training else None)
@@ -56,6 +59,11 @@ class Encoder(_Stack):
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__(config, config.source_vocabulary)
         self.layers = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
+
+    def _positions(self, positions: Tensor) -> Tensor:
+        """None is past the end of its row, so the sines of one row do for all."""
+        row = torch.arange(positions.shape[-1], device=positions.device)
+        return nn.functional.embedding(positions, self.embed_positions(row))
 
     def forward(
         self, x: Tensor, bias: Tensor, packing: Packing, before: Sequence[Change] = ()
@@ -127,8 +135,11 @@ class Network(nn.Module):
         self.decoder = Decoder(config)
         self.output = TiedOutput()
 
+    def common_embeddings(self) -> Tensor:
+        return self.decoder.embed_tokens.weight[: self.config.common_pieces]
+
     def piece_logits(self, features: Tensor) -> Tensor:
-        return self.output(features, self.decoder.embed_tokens.weight[: self.config.common_pieces])
+        return self.output(features, self.common_embeddings())
 
     def start(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """What stays the same at every step, each with one row a sentence."""

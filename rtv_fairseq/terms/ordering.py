@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Sequence
+from itertools import accumulate, chain, pairwise
 
 from rtv_fairseq.arrays import Floats
 from rtv_fairseq.assets import Assets
@@ -23,8 +24,10 @@ def word_links(
     """The source's words, and for each term the strength of (its words, those words)."""
     table, spans = assets.word_table, word_spans(source, assets.source_lang)
     numbers = table.source_numbers([fold(source[start:end]) for start, end in spans])
-    words = (split_words(fold(term), assets.target_lang) for term in terms)
-    return spans, [table.strength(term_words, numbers) for term_words in words]
+    words = [split_words(fold(term), assets.target_lang) for term in terms]
+    links = table.strength([*chain(*words)], numbers)
+    bounds = pairwise(accumulate(map(len, words), initial=0))
+    return spans, [links[start:end] for start, end in bounds]
 
 
 def aligned_places(source: str, terms: Sequence[Term], assets: Assets) -> list[float]:
