@@ -16,7 +16,7 @@ from rtv_fairseq.terms.term_file import Terms, read_terms
 from rtv_fairseq.text.files import PathLike, read_lines, require_same_length
 from rtv_fairseq.text.vocabulary import Vocabulary
 
-DATA_FORMAT, MODEL_FORMAT = 1, 2
+DATA_FORMAT, MODEL_FORMAT = 1, 3
 MANIFEST = "rtv.json"
 PIECE_TABLE = "pieces.npz"
 WORD_TABLE = "words.npz"

@@ -118,8 +118,8 @@ def test_a_damaged_or_later_model_says_so(models, tmp_path):
         assert_refused(rtv("translate", "--model", damaged, check=False), "damaged", path.name)
     (damaged / path.name).unlink()
     assert_refused(rtv("translate", "--model", damaged, check=False), path.name, "missing")
-    (damaged / "rtv.json").write_text('{"format": 3}')
-    assert_refused(rtv("translate", "--model", damaged, check=False), "format 3", "Upgrade")
+    (damaged / "rtv.json").write_text('{"format": 4}')
+    assert_refused(rtv("translate", "--model", damaged, check=False), "format 4", "Upgrade")
 
 
 def test_the_bundled_model_is_small_and_credited():

@@ -1,11 +1,12 @@
+import shutil
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from guarantee import AWKWARD, assert_all
-from toy import pairs
+from toy import ROOT, pairs
 
-from rtv_fairseq import Translator
+from rtv_fairseq import BUNDLED, Translator
 from rtv_fairseq.arrays import padded
 from rtv_fairseq.cli.main import main
 from rtv_fairseq.decoding.engine import Translation
@@ -64,6 +65,15 @@ def test_a_listed_piece_has_the_logit_of_the_whole_layer(bundled):
     errors = np.abs(listed - whole)[:, rare]
     assert np.isfinite(errors).sum(1).min() > 0
     assert np.nanmean(errors) < 0.15 < 1 < np.nanstd(whole[:, rare][np.isfinite(errors)])
+
+
+def test_a_model_of_format_2_has_the_logits_of_its_weights(tmp_path):
+    shutil.copytree(BUNDLED, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "tests" / "format_2", tmp_path, dirs_exist_ok=True)
+    old, exact = (Translator(tmp_path, precision=p, device="cpu") for p in ("auto", "fp32"))
+    errors = np.abs(first_logits(old.engine) - first_logits(exact.engine))
+    assert np.nanmean(errors[:, : old.engine.runner.config.common_pieces]) < 0.15
+    assert np.nanmean(errors[:, old.engine.runner.config.common_pieces :]) < 0.15
 
 
 def test_torch_and_onnx_runtime_take_the_same_shortlist(bundled):

@@ -5,7 +5,7 @@ The graphs hold no large weights. Each is named for the stored weight that it is
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -13,34 +13,12 @@ from numpy.typing import NDArray
 
 from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.config import NetworkConfig
+from rtv_fairseq.decoding.weight_forms import in_form, with_output_layer
 from rtv_fairseq.terms.model_inputs import BARRED, encoder_part
 
-# Seven bits: with eight, the integer sums of a processor without VNNI can overflow.
-_LARGEST_WEIGHT = 63
 _ENCODER_TOKENS = 400  # at a time, so that a layer's output stays in the processor's cache
-FLOAT, INTEGER, INTEGER_ROWS = "float", "integer", "integer_rows"
-EMBEDDINGS = "decoder.embed_tokens.weight"
-Stored = TypeVar("Stored", bound=Any)
-
-
-def weight_scales(weight: Floats) -> Floats:
-    """One for each output of a weight (outputs, inputs)."""
-    return np.asarray(np.maximum(np.abs(weight).max(1), 1e-8) / _LARGEST_WEIGHT, np.float32)
-
-
-def in_form(stored: NDArray[Any], form: str) -> NDArray[Any]:
-    weight = stored.astype(np.float32)
-    if form == FLOAT:
-        return weight
-    weight /= weight_scales(weight)[:, None]
-    rows = np.rint(weight, out=weight).astype(np.int8)
-    return rows if form == INTEGER_ROWS else np.ascontiguousarray(rows.T)
-
-
-def with_output_layer(weights: Mapping[str, Stored], config: NetworkConfig) -> dict[str, Stored]:
-    """It is tied to the target embeddings, and so is not stored."""
-    common = weights[EMBEDDINGS][: config.common_pieces]
-    return {**weights, "output.weight": common}
+# A fifth of the work holds Python's lock, so further threads would only take memory.
+_MOST_WORKERS = 6
 
 
 def usable_cores() -> int:
@@ -90,11 +68,11 @@ class OnnxRunner:
         graphs: Mapping[str, bytes],
         needs: Mapping[str, Mapping[str, Sequence[str]]],
         weights: Mapping[str, NDArray[Any]],
-        workers: int,
+        workers: int | None,
     ) -> None:
         """`needs` gives, for each graph and initializer, a stored weight's name and its form."""
         self.config = config
-        self.workers = workers
+        self.workers = workers or min(usable_cores(), _MOST_WORKERS)
         weights = with_output_layer(weights, config)
         self._start, self._step = (
             _Graph(

@@ -70,13 +70,13 @@ def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: boo
 
 
 def _onnx_runner(assets: Assets, config: NetworkConfig, threads: int | None) -> Runner:
-    from rtv_fairseq.decoding.onnx_runner import OnnxRunner, usable_cores
+    from rtv_fairseq.decoding.onnx_runner import OnnxRunner
 
     with reading(assets.folder / MANIFEST):
         needs = assets.manifest["graphs"]
         graphs = {name: (assets.folder / graph_file(name)).read_bytes() for name in needs}
         weights = safetensors.numpy.load_file(assets.folder / WEIGHTS)
-        return OnnxRunner(config, graphs, needs, weights, threads or usable_cores())
+        return OnnxRunner(config, graphs, needs, weights, threads)
 
 
 def load_engine(assets: Assets, device: str, precision: str, threads: int | None) -> Engine:

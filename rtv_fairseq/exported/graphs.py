@@ -1,6 +1,5 @@
 """`Network.start` and `Network.step` as ONNX graphs with integer products."""
 
-import copy
 import logging
 import warnings
 from collections.abc import Callable, Container, Sequence
@@ -12,15 +11,15 @@ from onnxscript import ir
 from onnxscript.optimizer import remove_unused_nodes
 from torch import Tensor, nn
 
-from rtv_fairseq.decoding.onnx_runner import (
+from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.decoding.weight_forms import (
     EMBEDDINGS,
     FLOAT,
     INTEGER,
     INTEGER_ROWS,
     with_output_layer,
 )
-from rtv_fairseq.decoding.torch_runner import TorchRunner
-from rtv_fairseq.exported.integer_layers import IntegerLinear, IntegerOutput
+from rtv_fairseq.exported.integer_layers import with_integer_layers
 from rtv_fairseq.network.stacks import Network, TiedOutput
 
 _OPSET = 18
@@ -118,7 +117,7 @@ def _without_weights(model: onnx.ModelProto, stored: Container[str]) -> Graph:
         name = tensor.name.removeprefix("network.")
         layer, _, form = name.rpartition(".")
         if form in (INTEGER, INTEGER_ROWS):
-            name = f"{layer}.weight" if form == INTEGER else EMBEDDINGS
+            name = EMBEDDINGS if (layer, form) == ("output", INTEGER_ROWS) else f"{layer}.weight"
         else:
             form = FLOAT
         if name in stored and torch.Size(tensor.dims).numel() > _INLINE_ELEMENTS:
@@ -164,13 +163,7 @@ def _export(entry: _Entry, groups: list[list[Tensor]]) -> onnx.ModelProto:
 
 def export_graphs(network: Network, recorded: Recorder) -> dict[str, Graph]:
     stored = with_output_layer(network.state_dict(), network.config)
-    network = copy.deepcopy(network)
-    for name, span in recorded.ranges.items():
-        layer, weight = network.get_submodule(name), stored[f"{name}.weight"]
-        if isinstance(layer, nn.Linear):
-            network.set_submodule(name, IntegerLinear(weight, layer.bias, *span))
-        else:
-            network.set_submodule(name, IntegerOutput(weight, stored[EMBEDDINGS], *span))
+    network = with_integer_layers(network, recorded.ranges)
     (start,), (inputs, started_from, past) = recorded.calls["start"], recorded.calls["step"]
     with torch.no_grad():  # the integer layers have constants of their own
         constants = [x.contiguous() for x in network.start(started_from)]

@@ -145,6 +145,7 @@ class _Layer(nn.Module):
         self.self_attn = Attention(config.width, config.heads, key_heads)
         self.self_attn_layer_norm = nn.LayerNorm(config.width)
         self.fc1 = linear(config.width, config.feed_forward)
+        self.activation: nn.Module = nn.ReLU()
         self.fc2 = linear(config.feed_forward, config.width)
         self.final_layer_norm = nn.LayerNorm(config.width)
 
@@ -156,7 +157,7 @@ class _Layer(nn.Module):
         return x if self.normalize_before else norm(x)
 
     def _feed_forward(self, x: Tensor) -> Tensor:
-        hidden = self.fc1(self._enter(x, self.final_layer_norm)).relu()
+        hidden = self.activation(self.fc1(self._enter(x, self.final_layer_norm)))
         return self._leave(x, self.fc2(hidden), self.final_layer_norm)
 
 

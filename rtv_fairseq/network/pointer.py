@@ -56,11 +56,10 @@ class Pointer(Network):
         index = torch.arange(owners.shape[1], device=owners.device)
         distance = (index - index[:, None]).float()
         left, right, leaving, linked = self.priors.T[:, :, None, None]
-        near = torch.minimum(left * distance, -right * distance)
-        same = (owners[:, :, None] == owners[:, None, :])[:, None]
-        return torch.where(same, near, linked * links.sqrt()[:, None] - leaving) + padding_bias(
-            present
-        )
+        near = torch.minimum(left * distance, -right * distance) + leaving
+        # No link stays within one owner, so this sum does for a `where`, which is slow.
+        same = (owners[:, :, None] == owners[:, None, :]).float()[:, None]
+        return same * near + linked * links.sqrt()[:, None] + (padding_bias(present) - leaving)
 
     def _follow_links(self, layer: nn.Module, links: Tensor, packing: Packing, x: Tensor) -> Tensor:
         """Terms take in the source that they align to, and the source takes in its terms."""
@@ -72,7 +71,7 @@ class Pointer(Network):
         table = self.decoder.embed_tokens.weight
         if self.training:  # the same sum, with no tensor of all the rows to go back through
             return functional.embedding_bag(pieces, table, mode="sum", per_sample_weights=shares)
-        return (shares[..., None, :] @ functional.embedding(pieces, table))[..., 0, :]
+        return (shares[..., None, :] @ functional.embedding(pieces, table)).squeeze(-2)
 
     def start(self, inputs: Sequence[Tensor]) -> list[Tensor]:
         """With `common_pieces`, the last input is each sentence's rare pieces (batch, count)."""
