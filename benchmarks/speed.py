@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from benchmarks import ctranslate2_peer, stock_search
 from benchmarks.chart import Point, draw
-from benchmarks.timing import medians, processor, seconds
+from benchmarks.timing import fastest, medians, processor
 from benchmarks.workspace import (
     PLUGIN,
     ROOT,
@@ -99,16 +99,16 @@ def against_ctranslate2(
         pairs = list(zip(sources, forced, strict=True))
         return partial(lambda: [peer.translate([source], [length], 1) for source, length in pairs])
 
-    kind = min(ctranslate2_peer.compute_types(), key=lambda k: seconds(job(8, k, cores, 1, 16)))
+    kind = fastest({k: job(8, k, cores, 1, 16) for k in ctranslate2_peer.compute_types()}, rounds)
     shapes = [(cores, 1, 8), (cores, 1, 16), (cores, 1, 32), (cores, 1, 128), (1, cores, 64)]
-    shape = min(shapes, key=lambda shape: seconds(job(2, kind, *shape)))
+    shape = fastest({shape: job(2, kind, *shape) for shape in shapes}, rounds)
     speeds = rates(partial(in_bulk, ours, test), job(1, kind, *shape), len(test), rounds)
     yield Row(
         "default search, in bulk", f"CTranslate2, {kind}, batch {shape[2]}", *speeds, RATE, "2"
     )
 
     settings = [(k, 1, n) for k in ctranslate2_peer.compute_types() for n in {1, cores}]
-    single = min(settings, key=lambda setting: seconds(job(24, *setting, 1)))
+    single = fastest({setting: job(24, *setting, 1) for setting in settings}, rounds)
     speeds = rates(partial(one_by_one, ours, test[::6]), job(6, *single, 1), len(test[::6]), rounds)
     peer = f"CTranslate2, {single[0]}, threads {single[2]}"
     yield Row("default search, one at a time", peer, *speeds, RATE, "2")
@@ -184,7 +184,7 @@ def main() -> None:
     rows = []
     for comparison in (
         against_leca(space, ours, test, rounds),
-        against_ctranslate2(space, ours, test, rounds),
+        against_ctranslate2(space, ours, test, 3 * rounds),  # the closest ratios, and quick
         against_the_transformer(space, test, rounds),
         against_stock_training(space),
         cold_start(space, test, rounds),

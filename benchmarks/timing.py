@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
 
 from rtv_fairseq.decoding.onnx_runner import usable_cores
 
 Job = Callable[[], object]
+Name = TypeVar("Name")
 
 
 def processor() -> str:
@@ -26,7 +28,12 @@ def seconds(job: Job) -> float:
     return time.perf_counter() - start
 
 
-def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
+def medians(jobs: Mapping[Name, Job], rounds: int) -> dict[Name, float]:
     """The jobs take turns, so that a slow spell of the machine falls on all of them."""
     times = [{name: seconds(job) for name, job in jobs.items()} for _ in range(rounds)]
     return {name: median(one[name] for one in times) for name in jobs}
+
+
+def fastest(jobs: Mapping[Name, Job], rounds: int) -> Name:
+    times = medians(jobs, rounds)
+    return min(times, key=times.__getitem__)
