@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+import tracemalloc
 from collections import Counter
 from itertools import pairwise
 
@@ -160,3 +161,15 @@ def test_only_linked_units_have_a_strength(links):
     for (target, source), count in Counter(links).items():
         totals = (table.source_totals[source] + 2) * (table.target_totals[target] + 2)
         assert strengths[target, source] == pytest.approx(count / totals**0.5)
+
+
+def test_ordering_many_long_terms_in_a_long_line_takes_little_memory():
+    assets, source = Assets(BUNDLED), "猫が" + "山と川、" * 500 + "犬を見た。"
+    terms = [Term("dog"), *(Term(f"zq{n} " * 100) for n in range(300)), Term("cat")]
+    order_terms("sorted", "猫", terms[:2], assets)  # loads the table
+    tracemalloc.start()
+    ordered = order_terms("sorted", source, terms, assets)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ordered[:2] == [Term("cat"), Term("dog")]
+    assert peak < 50 << 20  # all of its links are 240 MB

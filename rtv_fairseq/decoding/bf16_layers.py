@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rtv_fairseq.network.stacks import Network, TiedOutput
 
-_SIZE_BITS = 3  # a number of rows is rounded up to this many, so that few shapes occur
+_SIZE_BITS = 3  # a number of rows is rounded up to so many leading bits, to need few kernels
 _TYPICAL_ROWS = 64
 
 

@@ -172,6 +172,6 @@ class Hypotheses:
                 )
             if pending > most_pending:
                 most_pending = pending
-            elif not pending and (choice >= size or not earlier):
+            elif not pending and (choice >= size or not earlier):  # from now on it may end
                 self._piece_bias[i, EOS] = self._ending
         self.most_pending = most_pending

@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 
 from rtv_fairseq.arrays import Floats
@@ -11,6 +11,7 @@ from rtv_fairseq.terms.term import Term, locate
 from rtv_fairseq.text.words import Span, fold, split_words, word_spans
 
 ORDERS = ("sorted", "random", "given", "oracle", "learned")
+_LINKS_AT_ONCE = 1 << 18
 
 
 def canonical(terms: Sequence[Term]) -> list[Term]:
@@ -20,14 +21,19 @@ def canonical(terms: Sequence[Term]) -> list[Term]:
 
 def word_links(
     source: str, terms: Sequence[str], assets: Assets
-) -> tuple[list[Span], list[Floats]]:
+) -> tuple[list[Span], Iterator[Floats]]:
     """The source's words, and for each term the strength of (its words, those words)."""
     table, spans = assets.word_table, word_spans(source, assets.source_lang)
     numbers = table.source_numbers([fold(source[start:end]) for start, end in spans])
     words = [split_words(fold(term), assets.target_lang) for term in terms]
-    links = table.strength([*chain(*words)], numbers)
-    bounds = pairwise(accumulate(map(len, words), initial=0))
-    return spans, [links[start:end] for start, end in bounds]
+    group = _LINKS_AT_ONCE // (max(map(len, words), default=0) * len(spans) + 1) + 1
+
+    def links() -> Iterator[Floats]:
+        for some in (words[first : first + group] for first in range(0, len(words), group)):
+            joined = table.strength([*chain(*some)], numbers)
+            yield from (joined[a:b] for a, b in pairwise(accumulate(map(len, some), initial=0)))
+
+    return spans, links()
 
 
 def aligned_places(source: str, terms: Sequence[Term], assets: Assets) -> list[float]:
