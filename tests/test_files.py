@@ -95,3 +95,9 @@ def test_any_text_survives_fairseqs_symbols(assets, text):
     for codec in map(TextCodec, (assets.source, assets.target)):
         assert codec.text(codec.ids(text)) == text
         assert codec.decode(" ".join(codec.encode(text).split())) == text
+
+
+def test_copies_of_a_term_take_no_memory_of_their_own(tmp_path):
+    (path := tmp_path / "terms.tsv").write_text("heat pump\tvalve\n heat pump\n", "utf-8")
+    first, second = read_terms(path, 2, "text")
+    assert first[0] is second[0]

@@ -81,7 +81,7 @@ def test_integer_weights_are_close_and_no_two_neighbours_overflow(stored):
     assert 255 * np.abs(np.add.reduceat(rows, range(0, rows.shape[1], 2), 1)).max() < 1 << 15
 
 
-@pytest.mark.parametrize(("cores", "threads", "workers"), [(2, None, 2), (64, None, 6), (2, 9, 9)])
+@pytest.mark.parametrize(("cores", "threads", "workers"), [(2, None, 2), (64, None, 4), (2, 9, 9)])
 def test_many_cores_get_no_more_threads_than_can_help(monkeypatch, cores, threads, workers):
     monkeypatch.setattr("rtv_fairseq.decoding.onnx_runner.usable_cores", lambda: cores)
     assert Translator(threads=threads, device="cpu").engine.runner.workers == workers

@@ -42,7 +42,7 @@ def _add_translating(command: Any) -> None:
     add("--seed", type=int, default=1, help="for --rtv-order random")
     add("--device", choices=("auto", "cpu", "cuda"), default="auto")
     add("--precision", choices=("auto", "fp32"), default="auto", help="auto is the fastest")
-    add("--threads", type=_positive, help="default: one for each core, up to 6")
+    add("--threads", type=_positive, help="default: one for each core, up to 4")
 
     add = command("terms", "print the term file that a glossary implies")
     add("input")

@@ -17,8 +17,8 @@ from rtv_fairseq.decoding.weight_forms import in_form, with_output_layer
 from rtv_fairseq.terms.model_inputs import BARRED, encoder_part
 
 _ENCODER_TOKENS = 400  # at a time, so that a layer's output stays in the processor's cache
-# A fifth of the work holds Python's lock, so further threads would only take memory.
-_MOST_WORKERS = 6
+# A fifth of the work holds Python's lock, so further threads would gain little, and take memory.
+_MOST_WORKERS = 4
 
 
 def usable_cores() -> int:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 from rtv_fairseq.errors import RtvError, counted
@@ -26,8 +27,13 @@ def format_tabs(terms: Terms) -> str:
     return "\t".join(terms)
 
 
+def _cleaned(terms: Terms, where: str) -> Terms:
+    """A term's copies share one string: a large file has many."""
+    return [sys.intern(term) for term in clean_terms(terms, where)]
+
+
 def _parse_tabs(lines: list[str], path: PathLike) -> list[Terms]:
-    return [clean_terms(line.split("\t"), f"{path}, line {n}") for n, line in enumerate(lines, 1)]
+    return [_cleaned(line.split("\t"), f"{path}, line {n}") for n, line in enumerate(lines, 1)]
 
 
 def _parse_wat(lines: list[str], path: PathLike) -> list[Terms]:
@@ -35,7 +41,7 @@ def _parse_wat(lines: list[str], path: PathLike) -> list[Terms]:
     sentences: list[Terms] = [[]]
     for number, line in enumerate(lines, 1):
         if line.strip():
-            sentences[-1] += clean_terms([line], f"{path}, line {number}")
+            sentences[-1] += _cleaned([line], f"{path}, line {number}")
         else:
             sentences.append([])
     return sentences if sentences[-1] else sentences[:-1]
@@ -57,7 +63,7 @@ def _parse_json_lines(lines: list[str], path: PathLike) -> list[Terms]:
             if "terms" not in record:
                 raise RtvError(f'{where}: the object has no "terms".')
             record = record["terms"]
-        sentences.append(clean_terms(record, where))
+        sentences.append(_cleaned(record, where))
     return sentences
 
 
@@ -87,7 +93,7 @@ def read_terms(path: PathLike, sentences: int, text_name: PathLike) -> list[Term
     if layout == "json":
         readings["record"] = _parse_json_lines(lines, path)
     elif layout == "csv":
-        readings["row"] = [clean_terms(cells, where) for where, cells in read_separated(path)]
+        readings["row"] = [_cleaned(cells, where) for where, cells in read_separated(path)]
     elif layout == "tabs" or any("\t" in line.strip() for line in lines):
         readings["line"] = _parse_tabs(lines, path)
     elif layout == "wat":

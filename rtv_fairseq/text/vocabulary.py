@@ -19,7 +19,7 @@ _TRAINING_LINES = 200_000
 _COVERAGE = 0.9999
 _LEAST_COVERAGE = 0.98  # SentencePiece accepts no less
 _BATCHED_FROM = 64  # below this many lines, starting a thread costs more than it saves
-_LINES_A_THREAD = 1_000
+_LINES_A_THREAD, _MOST_THREADS = 1_000, 4
 
 
 def _character_coverage(lines: Sequence[str], size: int, name: str) -> float:
@@ -90,7 +90,7 @@ class Vocabulary:
     def encode_all(self, texts: Sequence[str]) -> list[list[int]]:
         if len(texts) < _BATCHED_FROM:
             return [self.encode(text) for text in texts]
-        threads = len(texts) // _LINES_A_THREAD + 1
+        threads = min(len(texts) // _LINES_A_THREAD + 1, _MOST_THREADS)
         return list(self._processor.encode(list(map(single_spaced, texts)), num_threads=threads))
 
     def spans(self, text: str) -> list[tuple[int, Span]]:
