@@ -31,7 +31,6 @@ class Hypothesis(NamedTuple):
     position: int  # how many pieces are written
     free: int  # how many more pieces of free text there may be
     pending: int  # how many terms are not yet placed
-    after_term: bool
 
 
 class Hypotheses:
@@ -53,7 +52,7 @@ class Hypotheses:
         self._bonuses, self._ending = bonuses or [{}] * len(sentences), ending
         self.steps = 0
         self.rows = [
-            Hypothesis(i, (), BOS, 0, n and int(n * _FREE_PER_SOURCE + _FREE_EXTRA), len(t), False)
+            Hypothesis(i, (), BOS, 0, n and int(n * _FREE_PER_SOURCE + _FREE_EXTRA), len(t))
             for i, (n, (_, t)) in enumerate(zip(self._lengths, sentences, strict=True))
         ]
         self.most_pending = max(row.pending for row in self.rows)
@@ -147,15 +146,15 @@ class Hypotheses:
         weights[weights > 0] = pending_weight(pending)
         pieces = self._sentences[row.sentence].terms[term].pieces
         choices, position = (*row.choices, choice), row.position + len(pieces)
-        return Hypothesis(row.sentence, choices, pieces[-1], position, row.free, pending, True)
+        return Hypothesis(row.sentence, choices, pieces[-1], position, row.free, pending)
 
     def advance(self, choices: Sequence[int]) -> None:
         self.steps += 1
         rows, size, most_pending = self.rows, self._speller.size, 0
         self._rows_after_term = []
         for i, choice in enumerate(choices):
-            sentence, earlier, _, position, free, pending, after_term = rows[i]
-            if after_term:
+            sentence, earlier, _, position, free, pending = rows[i]
+            if earlier and earlier[-1] >= size:  # a term was placed last
                 self._term_mix[i, (earlier[-1] - size) >> 1] = 0
             if choice >= size:
                 rows[i] = self._placed(i, rows[i], choice)
@@ -167,9 +166,7 @@ class Hypotheses:
                 if free == 1:
                     self._piece_bias[i, EOS + 1 :] = _BARRED
                 written = (*earlier, choice)
-                rows[i] = Hypothesis(
-                    sentence, written, choice, position + 1, free - 1, pending, False
-                )
+                rows[i] = Hypothesis(sentence, written, choice, position + 1, free - 1, pending)
             if pending > most_pending:
                 most_pending = pending
             elif not pending and (choice >= size or not earlier):  # from now on it may end
