@@ -1,5 +1,6 @@
 """Restricted translation: every given target-side term is in the output."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 __all__ = ["BUNDLED", "RtvError", "Translator"]
 
 BUNDLED = Path(__file__).with_name("bundled")  # the bundled model's folder
+
+# ONNX Runtime reports to its maker, and stores a device identifier, unless this is set before it
+# loads. It is set here because torch's exporter may load it too.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> Any:

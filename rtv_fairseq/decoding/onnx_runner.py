@@ -20,6 +20,9 @@ _ENCODER_TOKENS = 400  # at a time, so that a layer's output stays in the proces
 # A fifth of the work holds Python's lock, so further threads would gain little, and take memory.
 _MOST_WORKERS = 4
 
+# For a program that loaded ONNX Runtime before this package could set ORT_DISABLE_TELEMETRY.
+onnxruntime.disable_telemetry_events()
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
