@@ -9,7 +9,7 @@ def requirements(name):
 
 setup(
     name="rtv_fairseq",
-    version="0.4.0",
+    version="0.5.0",
     description="Restricted translation for fairseq: every given term is in the output",
     long_description=Path(__file__).with_name("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",

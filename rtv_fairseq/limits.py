@@ -8,8 +8,11 @@ from rtv_fairseq.errors import RtvError
 MAX_LINE_CHARACTERS = 20_000
 MAX_TERMS = 500
 MAX_TERM_CHARACTERS = 1_024
+MAX_ALTERNATIVES = 64
 MAX_BEAM = 64
 MAX_UNPACKED_BYTES = 256 << 20  # of a TBX, XLIFF or xlsx file
+
+Listed = str | tuple[str, ...]  # a term as users list it: a string, or alternatives
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BREAK = re.compile("[\t\n\r]")
@@ -33,17 +36,32 @@ def check_term_count(count: int, where: str) -> None:
         raise RtvError(f"{where}: there are {count:,} terms; the limit is {MAX_TERMS} a line.")
 
 
-def clean_terms(terms: Sequence[str], where: str) -> list[str]:
-    """The terms without the spaces round them, empty ones left out."""
+def clean_term(typed: str, where: str) -> str:
+    """The term without the spaces round it."""
+    term = typed.strip() if isinstance(typed, str) else typed
+    _check_text(term, "a term", MAX_TERM_CHARACTERS, where)
+    if _BREAK.search(term):
+        raise RtvError(f"{where}: the term {term!r} holds a tab or a line break.")
+    return term
+
+
+def _clean_alternatives(typed: Sequence[str], where: str) -> Listed:
+    if len(typed) > MAX_ALTERNATIVES:
+        raise RtvError(
+            f"{where}: a term has {len(typed):,} alternatives; the limit is {MAX_ALTERNATIVES}."
+        )
+    forms = tuple(dict.fromkeys(filter(None, (clean_term(form, where) for form in typed))))
+    return forms if len(forms) > 1 else "".join(forms)
+
+
+def clean_terms(terms: Sequence[str | Sequence[str]], where: str) -> list[Listed]:
+    """Empty terms are left out."""
     if not isinstance(terms, list | tuple):
         raise RtvError(f"{where}: the terms must be a list of strings, not {type(terms).__name__}.")
-    cleaned = []
-    for typed in terms:
-        term = typed.strip() if isinstance(typed, str) else typed
-        _check_text(term, "a term", MAX_TERM_CHARACTERS, where)
-        if _BREAK.search(term):
-            raise RtvError(f"{where}: the term {term!r} holds a tab or a line break.")
-        if term:
-            cleaned.append(term)
+    cleaned = [
+        _clean_alternatives(t, where) if isinstance(t, list | tuple) else clean_term(t, where)
+        for t in terms
+    ]
+    cleaned = list(filter(None, cleaned))
     check_term_count(len(cleaned), where)
     return cleaned

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions
-from rtv_fairseq.documents.glossary_terms import find_matches, with_matches
-from rtv_fairseq.documents.lines import translate_lines
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request, Translation
+from rtv_fairseq.documents.glossary_terms import GlossaryTerms
+from rtv_fairseq.documents.lines import LineTranslator
+from rtv_fairseq.documents.markup import translate_with_markup
 from rtv_fairseq.documents.requests import checked_requests
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.exported.folder import load_engine, open_model
@@ -19,7 +22,8 @@ class Translator:
     """Translates with an exported model, or the bundled one. Threads may share it.
 
     `precision` "auto" is integer arithmetic on a CPU and bf16 on CUDA; "fp32" runs the network as
-    it was trained. `threads` limits the cores that "auto" uses on a CPU.
+    it was trained. `threads` limits the cores that "auto" uses on a CPU. With `exact_terms`, a
+    glossary's translations are never inflected or capitalised.
     """
 
     def __init__(
@@ -33,12 +37,16 @@ class Translator:
         device: str = "auto",
         precision: str = "auto",
         threads: int | None = None,
+        exact_terms: bool = False,
     ) -> None:
         self.engine: Engine = load_engine(open_model(model), device, precision, threads)
         self.options = SearchOptions(beam, order, allow_drop, seed)
         self.engine.check(self.options)
         self.source_lang = self.engine.assets.source_lang
         self.target_lang = self.engine.assets.target_lang
+        self._lines = LineTranslator(self.engine)
+        finder = self._lines.protection.finder
+        self.glossary_terms = GlossaryTerms(self.engine.assets, finder, exact_terms)
 
     def glossary(self, given: GlossaryLike) -> Glossary:
         """Read a glossary once, to pass to many calls."""
@@ -47,7 +55,7 @@ class Translator:
     def translate(
         self,
         sources: Iterable[str],
-        terms: Iterable[Sequence[str]] | None = None,
+        terms: Iterable[Sequence[str | Sequence[str]]] | None = None,
         *,
         glossary: GlossaryLike | None = None,
         references: Iterable[str] | None = None,
@@ -55,24 +63,27 @@ class Translator:
     ) -> list[str]:
         """One translation for each source, which may be a paragraph.
 
-        `terms` has a list for each source. `references` are for the oracle order alone.
+        `terms` has a list for each source; a term is a string, or a list of alternatives.
+        `references` are for the oracle order alone.
         """
         if self.options.order == "oracle" and references is None:
             raise RtvError("The oracle order needs references.")
         requests = checked_requests(sources, terms, references)
         if glossary is not None:
             places = [f"source {number}" for number in range(1, len(requests) + 1)]
-            matches = find_matches(self.glossary(glossary), requests, places)
-            requests = with_matches(self.engine, requests, matches)
+            matches = self.glossary_terms.find(self.glossary(glossary), requests, places)
+            requests = list(map(self.glossary_terms.added, requests, matches))
         return self.translate_requests(requests, beam)
 
     def translate_requests(self, requests: Sequence[Request], beam: int | None = None) -> list[str]:
+        translate = partial(self.translate_untagged, beam=beam)
+        return translate_with_markup(requests, translate, self.engine.assets)
+
+    def translate_untagged(
+        self, requests: Sequence[Request], beam: int | None = None
+    ) -> list[Translation]:
+        """With the place of each term. Tags keep their order, but are not taken as pairs."""
         options = self.options if beam is None else replace(self.options, beam=beam)
         self.engine.check(options)
-        return [
-            translation.text
-            for start in range(0, len(requests), _LINES_AT_ONCE)
-            for translation in translate_lines(
-                self.engine, requests[start : start + _LINES_AT_ONCE], options, as_documents=True
-            )
-        ]
+        chunks = (requests[i : i + _LINES_AT_ONCE] for i in range(0, len(requests), _LINES_AT_ONCE))
+        return [result for chunk in chunks for result in self._lines.translate(chunk, options)]

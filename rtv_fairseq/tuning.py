@@ -9,7 +9,7 @@ from statistics import fmean
 from rtv_fairseq.assets import HeldOut
 from rtv_fairseq.config import SearchSettings
 from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.documents.lines import translate_lines
+from rtv_fairseq.documents.paragraphs import translate_test_lines
 from rtv_fairseq.documents.requests import checked_requests
 from rtv_fairseq.scoring.corpus import Scores, score_corpus, tokenizer_for
 
@@ -42,7 +42,7 @@ def merit(scores: Scores) -> float:
 
 def _scores(engine: Engine, valid: HeldOut, beam: int) -> Scores:
     requests = checked_requests(valid.sources, valid.terms)
-    results = translate_lines(engine, requests, SearchOptions(beam), as_documents=False)
+    results = translate_test_lines(engine, requests, SearchOptions(beam))
     tokenize = tokenizer_for(engine.assets.target_lang)
     return score_corpus([r.text for r in results], valid.references, valid.terms, tokenize)
 

@@ -1,9 +1,11 @@
+from unittest import mock
+
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
 from toy import pairs, rtv, train, write_split
 
-from rtv_fairseq import Translator
+from rtv_fairseq import Translator, translator
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import NetworkConfig, SearchSettings
 from rtv_fairseq.decoding.engine import Engine
@@ -81,6 +83,13 @@ def untrained(assets):
         return Engine(TorchRunner(network, exact=True), assets, SearchSettings())
 
     return make
+
+
+@pytest.fixture(scope="session")
+def babbling(untrained, kind):
+    """A `Translator` with the bundled vocabularies and random weights: it writes anything."""
+    with mock.patch.object(translator, "load_engine", lambda assets, *_: untrained(kind, assets)):
+        return Translator()
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import pytest
@@ -20,7 +21,12 @@ from rtv_fairseq.text.sentences import split_line
         ("ja", "彼は「行く。待て。」と言った（注。略）。|次へ"),
         ("ja", "値は３．５である．|Ｅ．ｃｏｌｉを使った．"),
         ("ja", "値は3.5である.|次へ進む."),
-        ("en", "Dr. Sato came at 3.5 p.m. today.| J. Mori left!| See Fig. A too."),
+        ("ja", "（詳細は後述する。）|門は再建された。"),
+        ("ja", "「門は古い。」|「塔は新しい。」|寺を見た。"),
+        ("en", "Dr. Sato came at 3.5 p.m. today. |J. Mori left! |See Fig. A too."),
+        ("en", "It burnt down in 1582. |It was rebuilt. |(See below.) |The gate stands."),
+        ("hi", "यह द्वार पुराना है। |मंदिर नया है।"),
+        ("zh", "门很旧。|塔很新。"),
     ],
 )
 def test_sentence_ends(language, marked):
@@ -52,6 +58,43 @@ def test_the_bundled_model_keeps_the_guarantee(bundled, cases, beam):
 def test_any_line_keeps_any_terms(bundled, source, typed):
     (output,) = bundled.translate([source], [typed])
     assert_guarantee(source, [term.strip() for term in typed if term.strip()], output)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "（門は古い。）塔は新しい。庭は広い。",
+        "「門は古い。」「塔は新しい。」庭は広い。",
+        "「門は古い。塔は新しい。庭は広い。」",
+        "彼は「門は古い。塔は新しい。庭は広い。」と言った。",
+        "寺（門は古い。塔は新しい。庭は広い。）を見た。",
+    ],
+)
+def test_no_sentence_is_dropped(bundled, source):
+    (output,) = bundled.translate([source])
+    assert re.search("gate.*(pagoda|tower).*garden", output) and ".." not in output
+
+
+@pytest.mark.parametrize(
+    ("source", "pattern"),
+    [
+        ("\t  門を開ける。  ", r"\t  \w[^\t]*\.  "),
+        ("門\t\t12.5\t塔\t", r"(?i)[a-z ]*gate\t\t12\.5\t[a-z -]+\t"),
+        ("（１）門を開ける。", r"\(1\) \w.*gate.*"),
+        ("3.2 門の歴史", r"3\.2 [A-Z].*"),
+        ("- ■ 門", r"(?i)- ■ .*gate"),
+        ("## 門", r"(?i)## .*gate"),
+        ("門を見た。ABC。寺を見た。", r".*gate\. ABC\. .*temple\."),
+        ("<li>門</li><li>寺</li>", r"(?i)<li>[^<]*gate</li><li>[^<]*temple</li>"),
+    ],
+)
+def test_layout_stays_where_it_is(bundled, source, pattern):
+    assert re.fullmatch(pattern, bundled.translate([source])[0])
+
+
+@pytest.mark.parametrize("line", ["-10", "12.5 kg", "* * *", "  Done.  (See p. 3)", "%s: %d", "→"])
+def test_a_line_with_nothing_to_translate_comes_out_as_it_is(babbling, line):
+    assert babbling.translate([line]) == [line]
 
 
 def test_each_term_goes_to_its_own_sentence(bundled):
@@ -92,7 +135,7 @@ def test_a_very_long_sentence_is_not_cut_short(models, kind):
 
 def test_blank_lines_stay_blank(bundled):
     assert bundled.translate(["", " \u3000", "寺", ""])[::3] == ["", ""]
-    assert bundled.translate([" \u3000", "\ufeff"]) == ["", ""]
+    assert bundled.translate([" \u3000", "\t"]) == [" \u3000", "\t"]
     assert bundled.translate([]) == []
 
 

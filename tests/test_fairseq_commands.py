@@ -20,7 +20,7 @@ from toy import (
 from rtv_fairseq import Translator, tuning
 from rtv_fairseq.cli.main import main
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.engine import Translation
+from rtv_fairseq.decoding.request import Translation
 from rtv_fairseq.models.recoversat import RecoverSatModel
 from rtv_fairseq.models.rtv_transformer import RtvTransformerModel
 from rtv_fairseq.tasks.checkpoints import read_checkpoint
@@ -174,7 +174,7 @@ def test_tuned_settings_stay_with_the_model(data, checkpoints, tmp_path, monkeyp
         wrong = round(10 * error)
         return [Translation(text if i >= wrong else "-", 0) for i, text in enumerate(references)]
 
-    monkeypatch.setattr(tuning, "translate_lines", best_at_known_settings)
+    monkeypatch.setattr(tuning, "translate_test_lines", best_at_known_settings)
     path = shutil.copy(checkpoints["rtv_transformer"], tmp_path)
     assert main(["tune", path, "--data", str(data), "--beam", "2"]) == 0
     stored = RtvTransformerModel.from_pretrained(tmp_path, "checkpoint_last.pt", data).models[0]

@@ -144,9 +144,39 @@ def test_the_unpacked_size_is_capped(tmp_path, monkeypatch):
             "en",
             ["cell", "apart", "Ice cream"],
             "A part of cells, ice  cream (Cell)",
-            ["ice  cream", "Cell"],
+            ["cells", "ice  cream", "Cell"],
         ),
         ("ja", [], "寺", []),
+        (
+            "ja",
+            ["締め付ける", "高い"],
+            "締め付けて、締め付けない。高かった。",
+            ["締め付け", "締め付け", "高かっ"],
+        ),
+        ("ja", ["点検する"], "点検した。点検できる。", ["点検し", "点検できる"]),
+        (
+            "ja",
+            ["モーター", "ねじ", "取付け"],
+            "モータとネジの取り付け",
+            ["モータ", "ネジ", "取り付け"],
+        ),
+        (
+            "ja",
+            ["バイオリン", "インターフェース"],
+            "ヴァイオリンのインタフェイス",
+            ["ヴァイオリン", "インタフェイス"],
+        ),
+        ("ja", ["ビル", "カバ", "上る"], "ビールのカバーが上がる", []),
+        ("ja", ["WHO", "it"], "Who did IT? ＷＨＯ", ["ＷＨＯ"]),
+        (
+            "en",
+            ["file", "run out", "IT", "house"],
+            "Files ran out. It is housing",
+            ["Files", "ran out"],
+        ),
+        ("de", ["Haus"], "Die Häuser", ["Häuser"]),
+        ("hi", ["कम"], "कमी कम है", ["कम"]),
+        ("zh", ["国"], "中国很大", []),
     ],
 )
 def test_matching(language, entries, source, expected):
@@ -192,7 +222,7 @@ def test_a_match_is_not_also_translated_in_the_models_own_words(bundled):
 
 
 def test_a_line_that_is_one_entry_is_its_translation(bundled):
-    assert bundled.translate([" 安全弁"], glossary={"安全弁": "relief valve"}) == ["relief valve"]
+    assert bundled.translate([" 安全弁"], glossary={"安全弁": "relief valve"}) == [" relief valve"]
 
 
 def test_rtv_terms(tmp_path):

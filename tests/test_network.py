@@ -75,6 +75,28 @@ def test_cached_pointing_equals_the_full_pass(untrained, assets, training):
         live.advance([choice])
 
 
+@torch.no_grad()
+def test_a_search_spells_a_form_as_training_does(untrained, assets):
+    runner, form = untrained("rtv_transformer").runner, [7, 8, 13]
+    term = TERMS[0]._replace(form=form)
+    batch = PointerBatcher(assets).batch([Example(SOURCE, TARGET, 0)], [[term]])
+    seen = []
+    hook = runner.network.output.register_forward_hook(lambda *call: seen.append(call[2].numpy()))
+    runner.network(**batch)
+    hook.remove()
+
+    sentences = [Sentence(SOURCE, [EncodedTerm(term.pieces)])]
+    inputs = InputBuilder(assets.piece_table)(sentences)
+    state, row = DecoderState(runner, inputs.as_list()), np.array([0])
+    lists = Shortlister(assets.piece_table, None)(inputs.tokens)
+    live = Hypotheses(sentences, lists, Speller(assets.target, spaced=True), in_order=False)
+    state.step(live.network_inputs(1))
+    live.advance([TARGET[0]])
+    steps, side = [state.step(live.network_inputs(1))[0]], state.fork(row)
+    steps += [side.step(live.side_inputs(row, np.array([p]), n))[0] for n, p in enumerate(form, 1)]
+    np.testing.assert_allclose(np.concatenate(steps)[:, 0], seen[0], atol=1e-4)
+
+
 def test_no_segment_sees_a_later_step(untrained):
     network = untrained("recoversat").runner.network
     before = segment_logits(network, SEGMENTS)

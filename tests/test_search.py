@@ -9,9 +9,11 @@ from toy import pairs
 
 from rtv_fairseq import Translator
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.engine import Request, SearchOptions
+from rtv_fairseq.decoding.engine import SearchOptions
 from rtv_fairseq.decoding.pointer_search import PointerSearch
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.vocabulary import DEL
 
 TERM = st.text(st.characters(codec="utf-8", exclude_characters="\t\n\r"), min_size=1, max_size=12)
@@ -179,7 +181,8 @@ def test_spacing_round_terms(assets, spaced, choices, expected):
             if is_word
             else [size + 2 * choice[0] + (choice[1] == "joined")]
         )
-    assert Speller(assets.target, spaced).text(ids, ["X", "(Y)", "[Z]", "寺"]) == expected
+    terms = list(map(Term, ["X", "(Y)", "[Z]", "寺"]))
+    assert Speller(assets.target, spaced).text(ids, [], terms)[0] == expected
 
 
 def liking(engine, monkeypatch, logits):
@@ -187,8 +190,8 @@ def liking(engine, monkeypatch, logits):
     step, shortlist, columns = engine.runner.step, engine._shortlist, []
     liked = [engine.assets.target.encode(word)[0] for word in logits]
 
-    def listing(sources):
-        lists = shortlist(sources, needed=[liked])
+    def listing(sources, needed):
+        lists = shortlist(sources, [liked + pieces for pieces in needed])
         columns[:] = lists.columns[0, liked]
         return lists
 

@@ -9,8 +9,8 @@ from toy import ROOT, pairs
 from rtv_fairseq import BUNDLED, Translator
 from rtv_fairseq.arrays import padded
 from rtv_fairseq.cli.main import main
-from rtv_fairseq.decoding.engine import Translation
 from rtv_fairseq.decoding.hypotheses import Hypotheses
+from rtv_fairseq.decoding.request import Translation
 from rtv_fairseq.decoding.runner import DecoderState
 from rtv_fairseq.decoding.shortlist import Shortlister
 from rtv_fairseq.decoding.spelling import Speller

@@ -15,7 +15,7 @@ from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.terms.lexical_table import LexicalTable
 from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
-from rtv_fairseq.terms.ordering import order_terms
+from rtv_fairseq.terms.ordering import term_order
 from rtv_fairseq.terms.sampling import TermSampler
 from rtv_fairseq.terms.segments import assign_terms, training_segments
 from rtv_fairseq.terms.term import Term
@@ -64,7 +64,7 @@ def test_every_term_gets_a_segment_in_order(terms, segments):
 
 
 def ordered(order, source, terms, assets, **more):
-    return [t.text for t in order_terms(order, source, [*map(Term, terms)], assets, **more)]
+    return [terms[i] for i in term_order(order, source, [*map(Term, terms)], assets, **more)]
 
 
 @given(st.permutations(list(WORDS)))
@@ -118,7 +118,7 @@ def test_sampled_terms_are_a_broad_mix_of_whole_words():
         spans = [term.span for term in terms]
         assert all(a[1] <= b[0] for a, b in pairwise(sorted(spans)))
         kinds["shuffled"] += spans != sorted(spans)
-        for (start, end), pieces, shown in terms:
+        for (start, end), pieces, shown, *_ in terms:
             before, inside, after = (
                 spelt(target[:start]),
                 spelt(target[start:end]),
@@ -166,9 +166,9 @@ def test_only_linked_units_have_a_strength(links):
 def test_ordering_many_long_terms_in_a_long_line_takes_little_memory():
     assets, source = Assets(BUNDLED), "猫が" + "山と川、" * 500 + "犬を見た。"
     terms = [Term("dog"), *(Term(f"zq{n} " * 100) for n in range(300)), Term("cat")]
-    order_terms("sorted", "猫", terms[:2], assets)  # loads the table
+    term_order("sorted", "猫", terms[:2], assets)  # loads the table
     tracemalloc.start()
-    ordered = order_terms("sorted", source, terms, assets)
+    ordered = [terms[i] for i in term_order("sorted", source, terms, assets)]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert ordered[:2] == [Term("cat"), Term("dog")]

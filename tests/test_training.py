@@ -8,7 +8,8 @@ from toy import ROOT
 
 from rtv_fairseq import BUNDLED, RtvError
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.decoding.torch_runner import TorchRunner
 from rtv_fairseq.models import recoversat
 from rtv_fairseq.models.loading import model_of

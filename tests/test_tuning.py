@@ -14,7 +14,7 @@ def test_tuning_goes_back_to_a_setting_when_another_has_moved(monkeypatch):
         bleu = -abs(echo - 6) - 2 * abs(bonus - (6 - echo) / 8)
         return SimpleNamespace(bleu=bleu, length=1, repeated=0)
 
-    monkeypatch.setattr(tuning, "translate_lines", lambda *_, **__: [])
+    monkeypatch.setattr(tuning, "translate_test_lines", lambda *_, **__: [])
     monkeypatch.setattr(tuning, "score_corpus", scores)
     best = tuning.tune(engine, [HeldOut([], [], [])], beam=1)
     assert (best.term_bonus, best.echo_penalty, best.reuse_penalty) == (0, 6, 2)
@@ -28,7 +28,7 @@ def test_tuning_weighs_every_term_list(monkeypatch):
         bleu = -((engine.settings.eos_penalty - best_for[terms[0][0]]) ** 2)
         return SimpleNamespace(bleu=bleu, length=1, repeated=0)
 
-    monkeypatch.setattr(tuning, "translate_lines", lambda *_, **__: [])
+    monkeypatch.setattr(tuning, "translate_test_lines", lambda *_, **__: [])
     monkeypatch.setattr(tuning, "score_corpus", scores)
     sets = [HeldOut(["山"], ["hill"], [[name]]) for name in best_for]
     assert tuning.tune(engine, sets, beam=1).eos_penalty == 1

@@ -29,6 +29,7 @@ def _add_translating(command: Any) -> None:
     add("input", nargs="?", help="one sentence or paragraph a line, or XLIFF (default: stdin)")
     add("--rtv-file", help=_TERM_FILE)
     add("--glossary", help=_GLOSSARY)
+    add("--exact-terms", action="store_true", help="glossary terms as typed, never inflected")
     add("--model", help=_MODEL)
     add("--beam", type=_positive, default=1, help="wider is better and slower (default: 1)")
     add("-o", "--output", help=_OUTPUT)
@@ -98,6 +99,8 @@ def _add_corpora(command: Any) -> None:
     add("-t", "--target-lang", required=True)
     add("--out", required=True, type=Path, metavar="DATA")
     add("--vocab-size", type=_positive, default=4000, help="for each language (default: 4000)")
+    add("--source-vocab-size", type=_positive, help="where the source's is to differ")
+    add("--vocab-text", metavar="PREFIX", help="fit the pieces to this text (default: --train)")
     add("--reuse", type=Path, metavar="OTHER", help="take the vocabularies and tables from here")
 
 

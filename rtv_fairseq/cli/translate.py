@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -16,8 +17,7 @@ from rtv_fairseq.cli.streams import (
     read_sources,
     write_lines,
 )
-from rtv_fairseq.decoding.engine import Request
-from rtv_fairseq.documents.glossary_terms import find_matches, with_matches
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.terms.term import Term
@@ -57,7 +57,7 @@ class _Lines(Sequence[Request]):
         return len(self._sources)
 
     def __getitem__(self, i: int) -> Request:  # type: ignore[override]
-        return Request(self._sources[i], list(map(Term, self._terms[i])), self._references[i])
+        return Request(self._sources[i], list(map(Term.of, self._terms[i])), self._references[i])
 
 
 class _Job:
@@ -75,6 +75,7 @@ class _Job:
             device=args.device,
             precision=args.precision,
             threads=args.threads,
+            exact_terms=args.exact_terms,
         )
         self.glossary: Glossary | None = None
         if args.glossary:
@@ -84,11 +85,12 @@ class _Job:
         self, requests: Sequence[Request], names: list[str], progress: "tqdm[Any]"
     ) -> Iterator[Sequence[Request]]:
         """In chunks. All matches are found, and held to the limit, before the first."""
-        matches = None if self.glossary is None else find_matches(self.glossary, requests, names)
+        terms = self.translator.glossary_terms
+        matches = None if self.glossary is None else terms.find(self.glossary, requests, names)
         for lines in _chunks(range(len(requests)), progress, self.lines_done):
             chunk = [requests[i] for i in lines]
             if matches is not None:
-                chunk = with_matches(self.translator.engine, chunk, [matches[i] for i in lines])
+                chunk = list(map(terms.added, chunk, (matches[i] for i in lines)))
             yield chunk
 
     def _write(
@@ -127,9 +129,12 @@ class _Job:
         jobs = iter(document.jobs)
         with _progress(len(requests), file) as progress:
             for chunk in self._with_glossary(requests, document.places, progress):
-                segments = [(next(jobs), request.terms) for request in chunk]
+                segments = list(islice(jobs, len(chunk)))
+                for job, request in zip(segments, chunk, strict=True):
+                    for term in request.terms:
+                        job.add(term, term.place or (0, len(job.source)))
                 vocabulary = translator.engine.assets.target
-                translate_segments(segments, translator.translate_requests, vocabulary)
+                translate_segments(segments, translator.translate_untagged, vocabulary)
         file.write(document.serialized())
 
 

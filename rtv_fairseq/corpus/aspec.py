@@ -6,7 +6,7 @@ from pathlib import Path
 from rtv_fairseq.corpus.parallel_text import save_lines
 from rtv_fairseq.errors import RtvError, counted
 from rtv_fairseq.limits import check_source
-from rtv_fairseq.terms.term_file import format_tabs, read_terms
+from rtv_fairseq.terms.term_file import format_terms, read_terms
 from rtv_fairseq.text.files import new_folder, read_lines
 from rtv_fairseq.text.words import single_spaced
 
@@ -55,7 +55,7 @@ def unpack_aspec(aspec: Path, out: Path) -> None:
             pairs = _read_pairs(path := aspec / split / f"{split}.txt", _HELD_OUT_FIELDS)
             terms = read_terms(aspec / f"{split}.dic.en", len(pairs), path)
             _save_pairs(folder / split, pairs)
-            save_lines(folder / f"{split}-terms.tsv", map(format_tabs, terms))
+            save_lines(folder / f"{split}-terms.tsv", format_terms(terms))
         files = [aspec / "train" / f"train-{part}.txt" for part in (1, 2, 3)]
         training = [pair for path in files for pair in _read_pairs(path, _TRAINING_FIELDS)]
         _save_pairs(folder / "train", training)

@@ -12,7 +12,7 @@ from rtv_fairseq.assets import PIECE_TABLE, WORD_TABLE, Assets, vocabulary_file,
 from rtv_fairseq.corpus.alignment import NumberedText, align_pieces, align_words
 from rtv_fairseq.corpus.parallel_text import Split, read_split, save_lines
 from rtv_fairseq.errors import RtvError, counted
-from rtv_fairseq.terms.term_file import format_tabs, read_terms
+from rtv_fairseq.terms.term_file import format_terms, read_terms
 from rtv_fairseq.text.files import new_folder
 from rtv_fairseq.text.vocabulary import DEL, EOS, Vocabulary
 
@@ -62,11 +62,12 @@ def _write_binarised(text: NumberedText, prefix: Path, vocabulary_size: int) -> 
         index.write((np.diff(text.starts) + 1).tolist())
 
 
-def _train_vocabularies(train: Split, size: int, folder: Path) -> None:
+def _train_vocabularies(text: Split, train: Split, sizes: tuple[int, int], folder: Path) -> None:
     source_lang = next(iter(train.lines))
-    for language, lines in tqdm(train.lines.items(), desc="SentencePiece", disable=None):
-        name = str(train.files[language])
-        vocabulary = Vocabulary.train(lines, size, normalize=language == source_lang, name=name)
+    for language, lines in tqdm(text.lines.items(), desc="SentencePiece", disable=None):
+        name, size = str(text.files[language]), sizes[language != source_lang]
+        source = train.lines[language] if language == source_lang else None
+        vocabulary = Vocabulary.train(lines, size, name, source)
         (folder / vocabulary_file(language)).write_bytes(vocabulary.model)
 
 
@@ -102,7 +103,8 @@ def prepare(
     prefixes: dict[str, str],
     languages: tuple[str, str],
     out: Path,
-    vocabulary_size: int,
+    vocabulary_sizes: tuple[int, int],
+    vocabulary_text: str | None,
     reuse: Path | None,
 ) -> None:
     """Make the data folder `out` from the splits `train`, `valid` and perhaps `test`."""
@@ -117,7 +119,8 @@ def prepare(
         if reused:
             reused.copy_to(folder)
         else:
-            _train_vocabularies(splits["train"], vocabulary_size, folder)
+            own = _read_training_split(vocabulary_text, languages) if vocabulary_text else None
+            _train_vocabularies(own or splits["train"], splits["train"], vocabulary_sizes, folder)
         assets = Assets(folder)
 
         training_pieces = []
@@ -135,6 +138,6 @@ def prepare(
                     save_lines(folder / f"{name}.{language}", split.lines[language])
         for name, split in splits.items():
             if split.terms is not None:
-                save_lines(folder / f"{name}.rtv", map(format_tabs, split.terms))
+                save_lines(folder / f"{name}.rtv", format_terms(split.terms))
         if not reused:
             _train_tables(splits["train"], training_pieces, assets)

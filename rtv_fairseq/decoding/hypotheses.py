@@ -31,6 +31,7 @@ class Hypothesis(NamedTuple):
     position: int  # how many pieces are written
     free: int  # how many more pieces of free text there may be
     pending: int  # how many terms are not yet placed
+    forms: tuple[int, ...] = ()  # of the terms that are placed, in their order
 
 
 class Hypotheses:
@@ -52,10 +53,11 @@ class Hypotheses:
         self._bonuses, self._ending = bonuses or [{}] * len(sentences), ending
         self.steps = 0
         self.rows = [
-            Hypothesis(i, (), BOS, 0, n and int(n * _FREE_PER_SOURCE + _FREE_EXTRA), len(t))
-            for i, (n, (_, t)) in enumerate(zip(self._lengths, sentences, strict=True))
+            Hypothesis(i, (), BOS, 0, n and int(n * _FREE_PER_SOURCE + _FREE_EXTRA), len(s.terms))
+            for i, (n, s) in enumerate(zip(self._lengths, sentences, strict=True))
         ]
         self.most_pending = max(row.pending for row in self.rows)
+        self.has_forms = any(term.forms for sentence in sentences for term in sentence.terms)
 
         self._terms = terms = max(self.most_pending, 1)
         self._ranking = np.zeros((len(sentences), terms), np.float32)
@@ -65,7 +67,7 @@ class Hypotheses:
         self._after_term = speller.after_term.take(lists.pieces if self.most_pending else [])
         self._rows_after_term: list[int] = []
         self._successors = []  # by term: the one that waits for it
-        for i, (_, listed) in enumerate(sentences):
+        for i, listed in enumerate(sentence.terms for sentence in sentences):
             earlier = predecessors(listed, in_order)
             self._successors.append({before: term for term, before in enumerate(earlier)})
             self._term_bias[i, : 2 * len(listed)] = [
@@ -80,6 +82,8 @@ class Hypotheses:
                 bias[i, columns.item(i, piece)] = bonus
         bias[:, :FIRST_PIECE] = _BARRED
         for i, row in enumerate(self.rows):
+            if not self._sentences[i].digits:
+                bias[i] += self._speller.no_digits.take(self.lists.pieces[i])
             if not row.free:  # an empty source, which alone may get an empty line
                 bias[i] = _BARRED
                 bias[i, EOS] = _BARRED if row.pending else self._ending
@@ -99,6 +103,21 @@ class Hypotheses:
         numbers += [progress(row.position, lengths[row.sentence]) for row in rows]
         array = np.array(numbers, np.int64).reshape(3, -1, beam)
         return [array[0], array[1], array[2], self._term_mix.reshape(-1, beam, 2 * self._terms)]
+
+    def side_inputs(self, rows: Ints, tokens: Ints, written: int) -> list[Any]:
+        """The same, for these rows once they have spelt so many more pieces, the last `tokens`."""
+        chosen = [self.rows[row] for row in rows.tolist()]
+        positions = [row.position + written for row in chosen]
+        levels = [progress(row.position + written, self._lengths[row.sentence]) for row in chosen]
+        term_mix = self._term_mix.take(rows, 0)
+        term_mix[:, : self._terms] = 0
+        return [*np.array([tokens, positions, levels], np.int64)[..., None], term_mix[:, None]]
+
+    def forms_of(self, i: int, choice: int) -> Sequence[list[int]]:
+        """The forms of a term that row i places now. There are none if it has only one."""
+        row = self.rows[i]
+        term = self._sentences[row.sentence].terms[(choice - self._speller.size) >> 1]
+        return term.forms if row.choices else term.opening_forms
 
     def available(self, terms: Floats) -> Floats:
         """This step's logits (rows, 2 * terms), barred as they were in training."""
@@ -130,13 +149,14 @@ class Hypotheses:
         pending = np.where(is_pending, terms.reshape(len(terms), -1, 2), _BARRED)
         return np.tile(pending.max(1), self._terms)
 
-    def restrict(self, pieces: Floats) -> None:
-        """Bar what must not come next, in the logits (rows, columns)."""
+    def restricted(self, pieces: Floats) -> Floats:
+        """The logits (rows, columns), with what must not come next barred."""
+        allowed = pieces + self._piece_bias
         for i in self._rows_after_term:
-            pieces[i] += self._after_term[self.rows[i].sentence]
-        pieces += self._piece_bias
+            allowed[i] += self._after_term[self.rows[i].sentence]
+        return allowed
 
-    def _placed(self, i: int, row: Hypothesis, choice: int) -> Hypothesis:
+    def _placed(self, i: int, row: Hypothesis, choice: int, form: int) -> Hypothesis:
         term, pending = (choice - self._speller.size) >> 1, row.pending - 1
         self._term_bias[i, 2 * term : 2 * term + 2] = _BARRED
         if (successor := self._successors[row.sentence].get(term)) is not None:
@@ -144,29 +164,33 @@ class Hypotheses:
         self._term_mix[i, term], self._term_mix[i, self._terms + term] = 1, 0
         weights = self._term_mix[i, self._terms :]
         weights[weights > 0] = pending_weight(pending)
-        pieces = self._sentences[row.sentence].terms[term].pieces
+        placed = self._sentences[row.sentence].terms[term]
+        if not placed.takes_endings:
+            self._rows_after_term.append(i)
+        pieces = self.forms_of(i, choice)[form] if placed.forms else placed.pieces
         choices, position = (*row.choices, choice), row.position + len(pieces)
-        return Hypothesis(row.sentence, choices, pieces[-1], position, row.free, pending)
+        forms = (*row.forms, form)
+        return Hypothesis(row.sentence, choices, pieces[-1], position, row.free, pending, forms)
 
-    def advance(self, choices: Sequence[int]) -> None:
+    def advance(self, choices: Sequence[int], forms: Mapping[int, int] | None = None) -> None:
+        """`forms` has the form for each row that places a term of several."""
         self.steps += 1
         rows, size, most_pending = self.rows, self._speller.size, 0
         self._rows_after_term = []
         for i, choice in enumerate(choices):
-            sentence, earlier, _, position, free, pending = rows[i]
+            sentence, earlier, _, position, free, pending, taken = rows[i]
             if earlier and earlier[-1] >= size:  # a term was placed last
                 self._term_mix[i, (earlier[-1] - size) >> 1] = 0
             if choice >= size:
-                rows[i] = self._placed(i, rows[i], choice)
-                self._rows_after_term.append(i)
+                rows[i] = self._placed(i, rows[i], choice, forms.get(i, 0) if forms else 0)
                 pending -= 1
             else:
                 if choice in self._bonuses[sentence]:
                     self._piece_bias[i, self.lists.columns.item(sentence, choice)] = 0
                 if free == 1:
                     self._piece_bias[i, EOS + 1 :] = _BARRED
-                written = (*earlier, choice)
-                rows[i] = Hypothesis(sentence, written, choice, position + 1, free - 1, pending)
+                written, position = (*earlier, choice), position + 1
+                rows[i] = Hypothesis(sentence, written, choice, position, free - 1, pending, taken)
             if pending > most_pending:
                 most_pending = pending
             elif not pending and (choice >= size or not earlier):  # from now on it may end

@@ -2,15 +2,15 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Floats, remaining_rows
+from rtv_fairseq.arrays import Floats, Ints, remaining_rows
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.hypotheses import Hypotheses
-from rtv_fairseq.decoding.repetition import Repetition
+from rtv_fairseq.decoding.form_choice import choose_forms
+from rtv_fairseq.decoding.hypotheses import Hypotheses, Hypothesis
 from rtv_fairseq.decoding.runner import DecoderState
 from rtv_fairseq.decoding.spelling import Found, Speller, log_normalizer
 from rtv_fairseq.text.vocabulary import EOS, PAD
@@ -22,29 +22,37 @@ class PointerSearch:
 
     state: DecoderState
     live: Hypotheses
-    repetition: Repetition
+    penalty: Callable[[Hypothesis, int], float]  # for writing a piece next; infinite to bar it
     speller: Speller
     settings: SearchSettings
 
     def _logits(self, beam: int, normalize: bool) -> tuple[Floats, Floats, Floats | float]:
-        """For each row: logits for the pieces and for the terms, and the model's normaliser."""
+        """For each row: logits for the pieces and for the terms, and the model's normaliser.
+
+        Those of the pieces are not yet restricted, since a term's forms may need any.
+        """
         live = self.live
         pieces, terms = self.state.step(live.network_inputs(beam))
         pieces, terms = pieces.reshape(len(live.rows), -1), terms.reshape(len(live.rows), -1)
         if live.most_pending or normalize:
             terms = live.available(terms)
         normalizer = log_normalizer(pieces, terms) if normalize else 0.0
-        live.restrict(pieces)
         return pieces, terms, normalizer
+
+    def _advance(self, choices: Sequence[int], pieces: Floats, rows: Ints | None) -> None:
+        """`rows` are those of the step's logits, `pieces`, that go on; None for all."""
+        forms = None
+        if self.live.has_forms and max(choices) >= self.speller.size:
+            logits_of = pieces.__getitem__ if rows is None else lambda some: pieces[rows[some]]
+            forms = choose_forms(self.state, self.live, self.speller, choices, logits_of)
+        self.live.advance(choices, forms)
 
     def _best_piece(self, i: int, logits: Floats, column: int) -> tuple[int, float]:
         """Row i's best piece after penalties, and its logit. `column` leads before them."""
         row, lowered = self.live.rows[i], []
         while True:
             piece = self.live.lists.pieces.item(row.sentence, column)
-            if piece in lowered or not (
-                penalty := self.repetition.penalty(row.sentence, row.choices, piece)
-            ):
+            if piece in lowered or not (penalty := self.penalty(row, piece)):
                 return piece, logits.item(i, column)
             lowered.append(piece)
             logits[i, column] -= penalty
@@ -68,25 +76,26 @@ class PointerSearch:
 
     def greedy(self, scored: bool) -> list[Found]:
         live = self.live
-        results = [Found([], 0.0)] * len(live.rows)
+        results = [Found((), (), 0.0)] * len(live.rows)
         totals = np.zeros(len(results), np.float32)
         while True:
             pieces, terms, normalizer = self._logits(1, scored)
-            choices, logits = self._choose(pieces, terms)
+            choices, logits = self._choose(live.restricted(pieces), terms)
+            kept = None
             if scored:
                 totals += np.array(logits, np.float32) - normalizer
             if EOS in choices:
                 ending = np.array(choices) == EOS
                 for i in ending.nonzero()[0].tolist():
                     row, score = live.rows[i], totals.item(i) / (live.steps + 1)
-                    results[row.sentence] = Found(list(row.choices), score)
+                    results[row.sentence] = Found(row.choices, row.forms, score)
                 if choices.count(EOS) == len(choices):
                     return results
                 kept = remaining_rows(ending)
                 choices, totals = [choices[i] for i in kept.tolist()], totals[kept]
                 self.state.keep(kept, kept)
                 live.keep(kept)
-            live.advance(choices)
+            self._advance(choices, pieces, kept)
 
     def _extensions(self, totals: Floats, rows: range) -> Iterator[tuple[float, int, int]]:
         """One sentence's, the best after penalties first, each as its total, row and choice.
@@ -109,9 +118,7 @@ class PointerSearch:
                 yield -cost, i, self.speller.size + column - columns
                 continue
             piece = live.lists.pieces.item(row.sentence, column)
-            if penalized or not (
-                penalty := self.repetition.penalty(row.sentence, row.choices, piece)
-            ):
+            if penalized or not (penalty := self.penalty(row, piece)):
                 yield -cost, i, piece
             else:
                 heapq.heappush(heap, (cost + penalty, i, column, True))
@@ -119,13 +126,14 @@ class PointerSearch:
     def beam(self, beam: int) -> list[Found]:
         """A sentence is done once `beam` of its hypotheses have ended among the best."""
         live = self.live
-        results, ended = [Found([], -math.inf)] * len(live.rows), [0] * len(live.rows)
+        results, ended = [Found((), (), -math.inf)] * len(live.rows), [0] * len(live.rows)
         so_far = np.full(len(results) * beam, -np.inf, np.float32)
         so_far[::beam] = 0
         live.keep(np.arange(len(results)).repeat(beam))
         while True:
             pieces, terms, normalizer = self._logits(beam, normalize=True)
-            totals = np.hstack([pieces, live.in_turn(terms) + self.settings.beam_term_bonus])
+            terms = live.in_turn(terms) + self.settings.beam_term_bonus
+            totals = np.hstack([live.restricted(pieces), terms])
             totals += (so_far - normalizer)[:, None]
             going_on, extensions = [], []
             for first in range(0, len(totals), beam):
@@ -135,7 +143,8 @@ class PointerSearch:
                         ended[sentence] += 1
                         score = total / (live.steps + 1) ** self.settings.length_penalty
                         if score > results[sentence].score:
-                            results[sentence] = Found(list(live.rows[i].choices), score)
+                            row = live.rows[i]
+                            results[sentence] = Found(row.choices, row.forms, score)
                     else:
                         best.append((total, i, choice))
                         if len(best) == beam:
@@ -150,4 +159,4 @@ class PointerSearch:
             so_far, rows = np.array(scores, np.float32), np.array(parents)
             self.state.keep(rows, np.array(going_on) if len(rows) < len(totals) else None)
             live.keep(rows)
-            live.advance(choices)
+            self._advance(choices, pieces, rows)

@@ -8,6 +8,7 @@ from itertools import chain, islice
 
 from rtv_fairseq.config import SearchSettings
 from rtv_fairseq.decoding.coverage import Counts, allowed_uses
+from rtv_fairseq.decoding.hypotheses import Hypothesis
 from rtv_fairseq.decoding.spelling import Speller
 from rtv_fairseq.terms.model_inputs import Sentence
 
@@ -20,9 +21,9 @@ Pieces = tuple[int, ...]
 
 def _spellings(terms: Iterable[Pieces], speller: Speller) -> dict[Pieces, list[Sequence[int]]]:
     """Each term's pieces as they are, after a bracket, and in other letter cases."""
-    surfaces, others = speller.vocabulary.surfaces, {}
+    others = {}
     for term in terms:
-        text = "".join([surfaces[piece] for piece in term]).strip()
+        text = speller.vocabulary.text(term)
         others[term] = ["(" + text, *{text.lower(), text.title(), text.capitalize()} - {text}]
     encoded = iter(speller.vocabulary.encode_all(list(chain(*others.values()))))
     return {
@@ -31,28 +32,29 @@ def _spellings(terms: Iterable[Pieces], speller: Speller) -> dict[Pieces, list[S
     }
 
 
+def _to_last_word(pieces: Sequence[int], speller: Speller) -> Sequence[int]:
+    """The pieces up to the first of their last word.
+
+    A penalty on that piece steers away from the phrase without garbling a word.
+    """
+    at = len(pieces) - 1
+    while at and not speller.starts_word[pieces[at]]:
+        at -= 1
+    return pieces[: at + 1]
+
+
 def _echoes(
     terms: Sequence[Pieces], spellings: dict[Pieces, list[Sequence[int]]], speller: Speller
 ) -> Iterator[Sequence[int]]:
-    """Ways to write each term without placing it, up to the first piece of its last word.
-
-    A penalty on that piece steers away from the term without garbling a word.
-    """
-
-    def last_word(pieces: Sequence[int]) -> int:
-        at = len(pieces) - 1
-        while at and not speller.starts_word[pieces[at]]:
-            at -= 1
-        return at
-
+    """Ways to write each term without placing it."""
     numbers = {term: number for number, term in enumerate(terms)}
     for term in numbers:
         for pieces in filter(None, spellings[term]):
-            yield pieces[: last_word(pieces) + 1]
+            yield _to_last_word(pieces, speller)
         # Free text can also grow a shorter term into this one: "heat" and then "exchanger".
         for length in range(1, len(term)):
             if (shorter := numbers.get(term[:length])) is not None:
-                rest = term[length : max(last_word(term), length) + 1]
+                rest = term[length : max(len(_to_last_word(term, speller)), length + 1)]
                 yield from ([speller.size + 2 * shorter + joined, *rest] for joined in (0, 1))
 
 
@@ -79,13 +81,15 @@ class Repetition:
         self._echoes: list[dict[int, list[Pieces]]] = []  # by the last piece: what comes before
         listed = [[tuple(term.pieces) for term in sentence.terms] for sentence in sentences]
         spellings = _spellings(chain(*listed), speller)
-        for terms in listed:
+        for sentence, terms in zip(sentences, listed, strict=True):
             self._echoes.append({})
-            for echo in _echoes(terms, spellings, speller):
+            variants = (_to_last_word(f, speller) for t in sentence.terms for f in t.forms[1:])
+            for echo in chain(_echoes(terms, spellings, speller), variants):
                 self._echoes[-1].setdefault(echo[-1], []).append(tuple(echo[:-1]))
 
-    def penalty(self, sentence: int, choices: Pieces, piece: int) -> float:
-        """For writing `piece` after these choices."""
+    def penalty(self, row: Hypothesis, piece: int) -> float:
+        """For writing `piece` next."""
+        sentence, choices = row.sentence, row.choices
         uses = choices.count(piece) + self._in_terms[sentence].count(piece)
         if not uses and piece not in self._echoes[sentence]:
             return 0.0

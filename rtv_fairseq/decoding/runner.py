@@ -1,5 +1,6 @@
 """What a search needs from whatever runs the network."""
 
+import copy
 from collections.abc import Sequence
 from typing import Any, Protocol
 
@@ -32,13 +33,20 @@ class DecoderState:
     def __init__(self, runner: Runner, inputs: Sequence[Any], beam: int = 1) -> None:
         config = runner.config
         shape = len(inputs[0]) * beam, config.decoder_key_heads, 0, config.width // config.heads
-        self._runner = runner
+        self._runner, self._beam = runner, beam
         self._constants = runner.start(inputs)
         self._cache = [runner.zeros(shape)] * (2 * config.decoder_layers)
 
     def step(self, inputs: Sequence[Any]) -> list[Floats]:
         logits, self._cache = self._runner.step(inputs, self._constants, self._cache)
         return logits
+
+    def fork(self, rows: Ints) -> "DecoderState":
+        """A copy of these rows, each as a sentence of its own, to take steps that do not count."""
+        fork = copy.copy(self)
+        fork._beam, fork._cache = 1, [array[rows] for array in self._cache]
+        fork._constants = [array[rows // self._beam] for array in self._constants]
+        return fork
 
     def keep(self, rows: Ints, sentences: Ints | None) -> None:
         """Go on with these rows of the cache and, if any have left, these sentences."""

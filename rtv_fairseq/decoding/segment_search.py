@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Bools, Ints, padded, remaining_rows, rows_of
+from rtv_fairseq.arrays import Bools, Floats, Ints, padded, remaining_rows, rows_of
 from rtv_fairseq.decoding.runner import DecoderState, Runner
-from rtv_fairseq.decoding.spelling import Found, Speller, log_normalizer
+from rtv_fairseq.decoding.spelling import Bar, Found, Speller, log_normalizer
 from rtv_fairseq.terms.model_inputs import Sentence
 from rtv_fairseq.terms.segments import assign_terms
 from rtv_fairseq.text.vocabulary import BOS, DEL, EOS, PAD, UNK
@@ -33,7 +33,7 @@ class _Segments:
     @classmethod
     def of(cls, sentences: Sequence[Sentence], count: int, size: int, drop: bool) -> "_Segments":
         forced, closes = [], []
-        for _, terms in sentences:
+        for terms in (sentence.terms for sentence in sentences):
             for numbers in assign_terms(len(terms), count, drop):
                 forced.append([*(piece for t in numbers for piece in terms[t].pieces), PAD])
                 marks = ([PAD] * (len(terms[t].pieces) - 1) + [size + 2 * t] for t in numbers)
@@ -72,13 +72,26 @@ class _Segments:
         return np.where(forcing, closes, np.where(chosen == EOS, PAD, chosen))
 
 
+def _avoid_barred_forms(logits: Floats, bar: Bar, sentence: int, written: Sequence[int]) -> None:
+    """Bar the leading pieces of one segment, until one of them completes no barred form."""
+    while bar(sentence, (*written, best := int(logits.argmax())), ()):
+        logits[best] = -np.inf
+
+
 def search_segments(
-    runner: Runner, speller: Speller, sentences: Sequence[Sentence], allow_drop: bool, scored: bool
+    runner: Runner,
+    speller: Speller,
+    sentences: Sequence[Sentence],
+    bar: Bar | None,
+    allow_drop: bool,
+    scored: bool,
 ) -> list[Found]:
+    """A term opens its segment before anything is written, so it takes its first form."""
     count = runner.config.segments
     state = DecoderState(runner, [padded([[*s.source, EOS] for s in sentences], PAD)])
     live = _Segments.of(sentences, count, speller.size, allow_drop)
     steps: list[Ints] = []
+    without_digits = np.array([not sentence.digits for sentence in sentences])
     totals, choices_made = np.zeros((2, len(sentences)))
     while len(live.sentence):
         live.written = np.concatenate([live.written, ~live.ended], 1)
@@ -89,10 +102,18 @@ def search_segments(
 
         logits[:, :EOS] = logits[:, UNK] = -np.inf
         logits[live.after_term[choosing]] += speller.after_term
+        rows, segments = choosing.nonzero()
+        owners = live.sentence[rows]
+        logits[without_digits[owners]] += speller.no_digits
+        if bar:
+            if not steps:  # else two segments could spell one word between them
+                logits += speller.after_term
+            for row, sentence, segment in zip(logits, owners, segments, strict=True):
+                so_far = [step.item(sentence, segment) for step in steps]
+                _avoid_barred_forms(row, bar, sentence, so_far)
         chosen = np.full_like(live.tokens, EOS)
         chosen[choosing] = logits.argmax(1)
         if scored:
-            owners = live.sentence[choosing.nonzero()[0]]
             np.add.at(totals, owners, logits.max(1) - normalizer)
             np.add.at(choices_made, owners, 1)
 
@@ -106,4 +127,5 @@ def search_segments(
     written = np.stack(steps, -1)  # (sentences, K, steps)
     kept = (written != PAD) & ~(written == DEL).any(-1, keepdims=True)
     scores = totals / np.maximum(choices_made, 1)
-    return [Found(w[k].tolist(), float(s)) for w, k, s in zip(written, kept, scores, strict=True)]
+    results = zip(written, kept, scores.tolist(), strict=True)
+    return [Found(choices[keep].tolist(), (), score) for choices, keep, score in results]

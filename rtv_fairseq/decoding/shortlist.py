@@ -45,7 +45,7 @@ class Shortlister:
         listed = np.zeros((count, len(numbers)), bool)
         starts = np.arange(0, listed.size, len(numbers))[:, None]
         listed.put(starts + self._suggested.take(sources, 0).reshape(count, -1), True)
-        if needed:
+        if any(needed):
             listed.put(starts + padded(needed, PAD), True)
         listed[:, :common] = False
         found = listed.reshape(-1).nonzero()[0]

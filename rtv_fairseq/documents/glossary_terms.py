@@ -1,53 +1,113 @@
-"""From glossary matches to terms: merged with those listed, one translation chosen for each."""
+"""From glossary matches to terms: merged with those listed, each with all of its forms."""
 
+import functools
 from collections import Counter
 from collections.abc import Sequence
 
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions
-from rtv_fairseq.documents.lines import split_request
+import numpy as np
+
+from rtv_fairseq.assets import Assets
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.glossary.matching import Glossary, Match
-from rtv_fairseq.limits import check_term_count
+from rtv_fairseq.glossary.spellings import is_counted
+from rtv_fairseq.limits import MAX_TERMS, check_term_count
+from rtv_fairseq.protected.finder import Finder
 from rtv_fairseq.terms.term import Term, locate, occurrences
-from rtv_fairseq.text.words import fold
+from rtv_fairseq.text.english import inflections, plurals
+from rtv_fairseq.text.vocabulary import UNK
+from rtv_fairseq.text.words import base_language, fold, uses_spaces
 
-_MOST_CANDIDATES = 16  # of one entry's translations, how many the model is asked about
-
-
-def find_matches(
-    glossary: Glossary, requests: Sequence[Request], where: Sequence[str]
-) -> list[list[Match]]:
-    """`where` names each request, for the error if it comes to have too many terms."""
-    matches = [glossary.find(request.source) for request in requests]
-    for request, found, name in zip(requests, matches, where, strict=True):
-        check_term_count(len(found), name)
-        check_term_count(len(request.terms) + len(_merge(request.terms, found)[1]), name)
-    return matches
+_MOST_TRANSLATIONS = 16  # of one entry, that the search chooses among
 
 
-def _merge(listed: Sequence[Term], matches: Sequence[Match]) -> tuple[list[Term], list[Match]]:
-    """The listed terms, and the matches that they leave open.
+class GlossaryTerms:
+    """With `exact`, a translation has no form but the one typed."""
 
-    A listed term that is one of a match's translations takes that match's place, and holds for
-    the entry's other matches too. So does a longer one that has the translation among its words.
-    """
-    terms, open_matches = list(listed), []
-    spare = [Counter[str]() for _ in terms]  # what each listed term has stood in for
-    for place, translations in matches:
-        same = [i for i, term in enumerate(listed) if term.text in translations]
-        holders = (
-            (i, translation)
-            for i, term in enumerate(listed)
-            for translation in translations
-            if translation in term.text and not (i in same and terms[i].place)
-            if spare[i][translation] < len(list(occurrences(translation, term.text)))
-        )
-        if free := [i for i in same if not terms[i].place]:
-            terms[free[0]] = Term(terms[free[0]].text, place)
-        elif holder := next(holders, None):
-            spare[holder[0]][holder[1]] += 1
-        else:
-            open_matches.append(Match(place, (listed[same[0]].text,) if same else translations))
-    return terms, open_matches
+    def __init__(self, assets: Assets, finder: Finder, exact: bool) -> None:
+        self._assets, self._finder, self._exact = assets, finder, exact
+        english = base_language(assets.target_lang) == "en"
+        self._inflects = english and not exact
+        self._takes_endings = uses_spaces(assets.target_lang) and not (english or exact)
+        self._ranked = functools.lru_cache(maxsize=1 << 14)(self._by_alignment)
+
+    def _by_alignment(self, source: str, translations: tuple[str, ...]) -> list[str]:
+        """The best first: it is the one that the model reads."""
+        pieces = np.array(self._assets.source.encode(source) or [UNK])
+
+        def strength(translation: str) -> float:
+            target = np.array(self._assets.target.encode(translation) or [UNK])
+            return float(self._assets.piece_table.strength(target[:, None], pieces).max(1).mean())
+
+        return sorted(translations, key=strength, reverse=True)[:_MOST_TRANSLATIONS]
+
+    def _forms(self, translations: Sequence[str], is_verb: bool | None) -> Sequence[str]:
+        if not self._inflects:
+            return translations
+        return [form for text in translations for form in inflections(text, is_verb)]
+
+    def _term(self, match: Match, source: str) -> Term:
+        place, translations, is_verb = match
+        found = source[place[0] : place[1]]
+        ranked = self._ranked(found, translations) if len(translations) > 1 else translations
+        term = Term("", place, takes_endings=self._takes_endings)
+        if fold(found) == fold(ranked[0]):  # a word that is not translated is a name
+            return term.with_forms(ranked)
+        forms = self._forms(ranked, is_verb)
+        if self._inflects and is_counted(source, place):
+            forms = [form for text in ranked for form in plurals(text) or [text]]
+        return term._replace(capitalizes=not self._exact).with_forms(forms)
+
+    def _merge(
+        self, listed: Sequence[Term], matches: Sequence[Match]
+    ) -> tuple[list[Term], list[Match]]:
+        """The listed terms, and the matches that they leave open.
+
+        A listed term that is a form of a match takes that match's place, and holds for the entry's
+        other matches too. So does a longer one that has the form among its words.
+        """
+        if not listed:
+            return [], list(matches)
+        terms, open_matches = list(listed), []
+        spare = [Counter[str]() for _ in terms]  # what each listed term has stood in for
+        for match in matches:
+            forms = self._forms(match.translations, None)
+            same = [i for i, term in enumerate(listed) if term.text in forms]
+            holders = (
+                (i, form)
+                for i, term in enumerate(listed)
+                for form in forms
+                if form in term.text and not (i in same and terms[i].place)
+                if spare[i][form] < len(list(occurrences(form, term.text)))
+            )
+            if free := [i for i in same if not terms[i].place]:
+                terms[free[0]] = terms[free[0]]._replace(place=match.place)
+            elif holder := next(holders, None):
+                spare[holder[0]][holder[1]] += 1
+            elif same:
+                text = listed[same[0]].text
+                chosen = (t for t in match.translations if text in self._forms([t], None))
+                open_matches.append(match._replace(translations=(next(chosen),)))
+            else:
+                open_matches.append(match)
+        return terms, open_matches
+
+    def find(
+        self, glossary: Glossary, requests: Sequence[Request], where: Sequence[str]
+    ) -> list[list[Match]]:
+        """`where` names each request, for the error if it comes to have too many terms."""
+        matches = []
+        for request, name in zip(requests, where, strict=True):
+            matches.append(found := glossary.find(request.source, self._finder.unbreakable))
+            check_term_count(len(found), name)
+            if len(request.terms) + len(found) > MAX_TERMS:
+                listed, left = self._merge(request.terms, found)
+                check_term_count(len(listed) + len(left), name)
+        return matches
+
+    def added(self, request: Request, matches: Sequence[Match]) -> Request:
+        """The request, with a term for each of its matches."""
+        listed, left = self._merge(request.terms, matches)
+        return request._replace(terms=[*listed, *(self._term(m, request.source) for m in left)])
 
 
 def confirmed(matches: Sequence[Match], reference: str) -> list[Term]:
@@ -67,54 +127,3 @@ def confirmed(matches: Sequence[Match], reference: str) -> list[Term]:
             if place not in terms or fold(text) == fold(terms[place].text)
         ]
     return [terms[place] for place in sorted(terms)]
-
-
-def _trials(
-    engine: Engine, request: Request, matches: Sequence[Match]
-) -> dict[tuple[str, ...], list[Request]]:
-    """For each entry in doubt: the first sentence that has it, once with each translation."""
-    # The terms are numbers here, which the split carries along to their sentences.
-    numbered = [Term(str(i), match.place) for i, match in enumerate(matches)]
-    trials: dict[tuple[str, ...], list[Request]] = {}
-    for source, terms, _ in split_request(
-        engine, Request(request.source, numbered), SearchOptions(), True
-    ):
-        found = [(matches[int(number)].translations, place) for number, place in terms]
-        for entry, place in found:
-            if len(entry) > 1 and entry not in trials:
-                others = [Term(texts[0], at) for texts, at in found if texts != entry]
-                candidates = entry[:_MOST_CANDIDATES]
-                trials[entry] = [Request(source, [Term(t, place), *others]) for t in candidates]
-    return trials
-
-
-def _choose_translations(
-    engine: Engine, requests: Sequence[Request], matches: Sequence[Sequence[Match]]
-) -> list[list[Term]]:
-    """A term for each match. Of several translations, a line gets the one that scores best."""
-    trials = [
-        _trials(engine, request, found) if any(len(m.translations) > 1 for m in found) else {}
-        for request, found in zip(requests, matches, strict=True)
-    ]
-    tried = [trial for line in trials for group in line.values() for trial in group]
-    scores = iter(engine.suitability(tried) if tried else ())
-    terms = []
-    for found, line in zip(matches, trials, strict=True):
-        best = {}
-        for entry, group in line.items():
-            group_scores = [next(scores) for _ in group]
-            best[entry] = entry[group_scores.index(max(group_scores))]
-        terms.append([Term(best.get(entry, entry[0]), place) for place, entry in found])
-    return terms
-
-
-def with_matches(
-    engine: Engine, requests: Sequence[Request], matches: Sequence[Sequence[Match]]
-) -> list[Request]:
-    """The requests, with a term for each of their glossary matches."""
-    merged = [_merge(r.terms, found) for r, found in zip(requests, matches, strict=True)]
-    chosen = _choose_translations(engine, requests, [left for _, left in merged])
-    return [
-        request._replace(terms=[*listed, *more])
-        for request, (listed, _), more in zip(requests, merged, chosen, strict=True)
-    ]

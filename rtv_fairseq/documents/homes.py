@@ -58,7 +58,7 @@ def _evidence(source: str, terms: Sequence[Term], spans: Sequence[Span], assets:
 
 
 def _home_of(place: Span, spans: Sequence[Span]) -> int:
-    return bisect.bisect_right(spans, place[0], key=lambda span: span[0]) - 1
+    return max(bisect.bisect_right(spans, place[0], key=lambda span: span[0]) - 1, 0)
 
 
 def _follows_the_text(evidence: Floats) -> bool:
@@ -97,6 +97,8 @@ def find_homes(
     source: str, terms: Sequence[Term], spans: Sequence[Span], assets: Assets, keep_order: bool
 ) -> list[int]:
     """For each term, the number of its sentence. A glossary's match is where it was found."""
+    if len(spans) == 1:
+        return [0] * len(terms)
     unplaced = [term for term in terms if not term.place]
     found: list[int] = []
     if unplaced:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from rtv_fairseq.decoding.engine import Request
+from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.limits import check_term_count
-from rtv_fairseq.terms.term import Term, locate
+from rtv_fairseq.protected.literals import keeps_its_turn
+from rtv_fairseq.terms.term import Term, lower
 from rtv_fairseq.text.vocabulary import Vocabulary
 from rtv_fairseq.text.words import Span, single_spaced
 
@@ -54,20 +55,23 @@ class Job:
 
     node: Node
     start: int
+    translated: slice  # of the node's parts
     source: str = ""
     children: list[tuple[Node, Span, "Job | None"]] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
     output: str = ""
 
     @classmethod
-    def of(cls, node: Node, start: int = 0) -> "Job":
-        job, (first, last) = cls(node, start), _edges(node.parts)
+    def of(cls, node: Node, start: int = 0, whole: bool = False) -> "Job":
+        """With `whole`, spaces at either end are part of the source too."""
+        first, last = (0, len(node.parts)) if whole else _edges(node.parts)
+        job = cls(node, start, slice(first, last))
         for part in node.parts[first:last]:
             at = start + len(job.source)
             if isinstance(part, str):
                 job.source += part
                 continue
-            inner = None if part.is_lone() else cls.of(part, at)
+            inner = None if part.is_lone() else cls.of(part, at, whole)
             job.source += inner.source if inner else _STAND_IN
             job.children.append((part, (at, start + len(job.source)), inner))
         return job
@@ -77,12 +81,11 @@ class Job:
         check_term_count(sum(len(job.children) for _, job in self.levels()), where)
         return Request.of(self.source, (), where)
 
-    def add(self, term: Term) -> None:
-        """Give a placed term to the innermost node that holds all of it."""
-        assert term.place
+    def add(self, term: Term, place: Span) -> None:
+        """Give a term to the innermost node that holds all of this place."""
         for _, (start, end), inner in self.children:
-            if start <= term.place[0] and term.place[1] <= end:
-                return inner.add(term) if inner else None
+            if start <= place[0] and place[1] <= end:
+                return inner.add(term, place) if inner else None
         return self.terms.append(term)
 
     def levels(self, depth: int = 0) -> Iterator[tuple[int, "Job"]]:
@@ -90,39 +93,44 @@ class Job:
         for _, _, inner in self.children:
             yield from inner.levels(depth + 1) if inner else ()
 
-    def _child_texts(self) -> list[str]:
-        return [
-            (inner and inner.output) or chr(_FIRST_MARK + i)
-            for i, (_, _, inner) in enumerate(self.children)
-        ]
+    def _child_terms(self) -> Iterator[Term]:
+        for i, (_, span, inner) in enumerate(self.children):
+            if inner and inner.output:
+                yield Term(inner.output, span, ordered=keeps_its_turn(inner.output))
+            else:
+                yield Term(chr(_FIRST_MARK + i), span, stand_in=_STAND_IN)
 
-    def request(self) -> Request:
+    def request(self, is_phrase: bool) -> Request:
+        """Its terms are its children, and then its own."""
         shown = list(self.source)
-        spans = [(start - self.start, end - self.start) for _, (start, end), _ in self.children]
-        for start, end in spans:
+        for _, (start, end), _ in self.children:
+            start, end = start - self.start, end - self.start
             if end - start > _LONGEST_SHOWN:  # its last character stays: it may end a sentence
                 shown[start : end - 1] = [_STAND_IN, *[""] * (end - start - 2)]
         at = list(accumulate(map(len, shown), initial=0))
-        spans += [(t.place[0] - self.start, t.place[1] - self.start) for t in self.terms if t.place]
-        texts = [*self._child_texts(), *(term.text for term in self.terms)]
-        terms = [Term(text, (at[a], at[b])) for text, (a, b) in zip(texts, spans, strict=True)]
+        terms = [
+            term._replace(
+                place=term.place
+                and (at[term.place[0] - self.start], at[term.place[1] - self.start]),
+                capitalizes=term.capitalizes and not is_phrase,
+            )
+            for term in (*self._child_terms(), *self.terms)
+        ]
         return Request("".join(shown), terms)
 
-    def finish(self, output: str) -> None:
+    def finish(self, translation: Translation) -> None:
         """Put the translation in the place of the node's text."""
-        texts = [term.text for term in self.request().terms]
-        spans = locate(texts, output, match_case=True)[: len(self.children)]
+        output, spans = translation.text, translation.places[: len(self.children)]
         parts: list[Part] = []
         done = 0
         for span, i in sorted((span, i) for i, span in enumerate(spans) if span):
             parts += [output[done : span[0]], self.children[i][0]]
             done = span[1]
-        # Tags whose words run into those of others cannot be told apart; they are not lost.
-        missing = [
+        # Where recoversat may drop terms, it still does not drop tags.
+        dropped = [
             child for (child, _, _), span in zip(self.children, spans, strict=True) if not span
         ]
-        first, last = _edges(self.node.parts)
-        self.node.parts[first:last] = [*parts, output[done:], *missing]
+        self.node.parts[self.translated] = [*parts, output[done:], *dropped]
         self.output = single_spaced("".join(c for c in output if not _is_mark(c)))
 
 
@@ -130,38 +138,35 @@ def _is_mark(char: str) -> bool:
     return ord(char) >= _FIRST_MARK
 
 
-def _as_phrase(output: str, job: Job, vocabulary: Vocabulary) -> str:
+def _as_phrase(translation: Translation, source: str, vocabulary: Vocabulary) -> Translation:
     """The model writes sentences and titles; inside a sentence, a phrase has no stop or capital."""
 
     def rarity(text: str) -> float:
         return vocabulary.surprisal(vocabulary.encode(text))
 
-    terms = [term.text for term in job.request().terms]
-    if not job.source.rstrip().endswith(tuple(".。．")) and not output.endswith(tuple(terms)):
-        output = output.rstrip(".。") or output
+    output, places = translation.text, [place for place in translation.places if place]
+    if not source.rstrip().endswith(tuple(".。．")):
+        end = max((end for _, end in places), default=1)
+        output = output[:end] + output[end:].rstrip(".。")
     word = output.partition(" ")[0]
-    if (
-        word.istitle()
-        and not output.startswith(tuple(terms))
-        and rarity(word.lower()) < rarity(word)
-    ):
-        return word.lower() + output[len(word) :]
-    return output
+    is_free = word not in source and all(start >= len(word) for start, _ in places)
+    if is_free and word.istitle() and rarity(word.lower()) < rarity(word):
+        output = lower(word) + output[len(word) :]
+    return translation._replace(text=output)
 
 
 def translate_segments(
-    segments: Sequence[tuple[Job, Sequence[Term]]],
-    translate: Callable[[list[Request]], list[str]],
+    segments: Sequence[Job],
+    translate: Callable[[list[Request]], list[Translation]],
     vocabulary: Vocabulary,
 ) -> None:
     """Innermost first. Each node's parts are replaced by their translation."""
     by_depth: dict[int, list[tuple[Job, bool]]] = {}
-    for segment, terms in segments:
-        for term in terms:
-            segment.add(term)
+    for segment in segments:
         for depth, job in segment.levels():
-            by_depth.setdefault(depth, []).append((job, job.source != segment.source))
+            is_phrase = job.source.strip() != segment.source.strip()
+            by_depth.setdefault(depth, []).append((job, is_phrase))
     for depth in sorted(by_depth, reverse=True):
-        outputs = translate([job.request() for job, _ in by_depth[depth]])
-        for (job, is_phrase), output in zip(by_depth[depth], outputs, strict=True):
-            job.finish(_as_phrase(output, job, vocabulary) if is_phrase else output)
+        results = translate([job.request(is_phrase) for job, is_phrase in by_depth[depth]])
+        for (job, is_phrase), result in zip(by_depth[depth], results, strict=True):
+            job.finish(_as_phrase(result, job.source, vocabulary) if is_phrase else result)

@@ -1,78 +1,118 @@
-"""A line may be a paragraph: split it, send each term to its sentence, and join the results."""
+"""A line of a user's text: its cells and sentences, each translated with nothing lost."""
 
-from collections.abc import Sequence
-from functools import partial
-from statistics import fmean
+from collections.abc import Iterator, Sequence
 
-from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions, Translation
-from rtv_fairseq.documents.homes import find_homes
-from rtv_fairseq.documents.untranslatable import carried_over
-from rtv_fairseq.terms.ordering import order_terms
-from rtv_fairseq.terms.term import Term
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request, Translation
+from rtv_fairseq.documents.copying import copied, needs_no_translation
+from rtv_fairseq.documents.fitting import fitted
+from rtv_fairseq.documents.layout import Part, cells, enclosed, punctuated_for
+from rtv_fairseq.documents.paragraphs import (
+    LONGEST_SENTENCE,
+    Share,
+    in_characters,
+    joined,
+    share_out,
+)
+from rtv_fairseq.documents.protection import Guarded, Protection
+from rtv_fairseq.protected.finder import Protected
 from rtv_fairseq.text.sentences import split_line
-from rtv_fairseq.text.words import is_spaced_letter, uses_spaces
+from rtv_fairseq.text.words import Span, base_language
 
-# In characters of a script without spaces. A test set's lines are cut only far beyond any sentence.
-_LONGEST_SENTENCE = 140
-_LONGEST_TEST_LINE = 500
-_SPACED_SCRIPT_FACTOR = 3
+_DEEPEST_BRACKETS = 3
 
 
-def split_request(
-    engine: Engine, request: Request, options: SearchOptions, as_documents: bool
-) -> list[Request]:
-    source, terms, reference = request
-    assets, order = engine.assets, engine.order_of(options)
-    longest = _LONGEST_SENTENCE if as_documents else _LONGEST_TEST_LINE
-    longest *= _SPACED_SCRIPT_FACTOR if uses_spaces(assets.source_lang) else 1
-    places = [term.place for term in terms if term.place]
-    spans = split_line(source, assets.source_lang, longest, as_documents, places)
-    if len(spans) == 1:
-        return [request]
-
-    if order == "oracle":
-        terms = order_terms(order, source, terms, assets, reference)
-    homes = find_homes(source, terms, spans, assets, keep_order=order in ("given", "oracle"))
-    parts: list[list[Term]] = [[] for _ in spans]
-    for (text, place), home in zip(terms, homes, strict=True):
-        start = spans[home][0]
-        parts[home].append(Term(text, place and (place[0] - start, place[1] - start)))
-    return [
-        Request(source[a:b], part, reference) for (a, b), part in zip(spans, parts, strict=True)
-    ]
+def _within(spans: Sequence[Span], start: int, end: int) -> list[Span]:
+    """Those in a span, counted from its start."""
+    return [(a - start, b - start) for a, b in spans if start <= a < end]
 
 
-def _for_the_model(sentence: Request, ids: list[int], assets: Assets) -> Request:
-    """With what it cannot translate as terms; with no source, if one term translates all of it."""
-    source = sentence.source
-    terms = [*sentence.terms, *carried_over(source, ids, sentence.terms, assets)]
-    if any(place and not (source[: place[0]] + source[place[1] :]).strip() for _, place in terms):
-        return Request("", [Term(term.text) for term in terms], sentence.reference)
-    return Request(source, terms, sentence.reference)
+class LineTranslator:
+    def __init__(self, engine: Engine) -> None:
+        self.engine, self._assets = engine, engine.assets
+        self.protection = Protection(engine.assets)
+        self._longest = in_characters(LONGEST_SENTENCE, self._assets.source_lang)
 
+    def _sentences(self, source: str, part: Part, whole: list[Span], depth: int) -> list[Part]:
+        """Brackets round whole sentences are set aside, so that those are split too."""
+        (start, end), languages = part.span, self._assets
+        text, kept = source[start:end], _within(whole, start, end)
+        parts = []
+        for a, b in split_line(text, languages.source_lang, self._longest, True, kept):
+            sentence = text[a:b].strip()
+            a = start + text.index(sentence, a)
+            b = a + len(sentence)
+            if depth and enclosed(sentence) and not any(x == a or y == b for x, y in whole):
+                opener, closer = (
+                    punctuated_for(languages.target_lang, source[i]) for i in (a, b - 1)
+                )
+                inside = Part((a + 1, b - 1), opener, closer, opens_cell=False)
+                parts += self._sentences(source, inside, whole, depth - 1)
+            elif b - a < len(text) and self._needs_no_translation(source, (a, b), whole):
+                stop = sentence[-1:] * (sentence[-1:] in "。！？")
+                after = punctuated_for(languages.target_lang, stop)
+                parts += [Part((a, b - len(stop)), "", after, False)] * bool(sentence)
+            elif sentence:
+                parts.append(Part((a, b), opens_cell=False))
+        if len(parts) == 1 and parts[0].span == part.span:
+            return [part]
+        parts[0] = Part(
+            parts[0].span, part.before + parts[0].before, parts[0].after, part.opens_cell
+        )
+        parts[-1] = parts[-1]._replace(after=parts[-1].after + part.after)
+        return parts
 
-def join_sentences(sentences: Sequence[str], language: str) -> str:
-    if uses_spaces(language):
-        return " ".join(filter(None, sentences))
-    line = ""
-    for sentence in sentences:
-        line += " " * (is_spaced_letter(line[-1:]) and is_spaced_letter(sentence[:1])) + sentence
-    return line
+    def _parts(self, line: Request) -> tuple[list[Part], list[Protected]]:
+        """Its sentences, and what is protected in them."""
+        source, placed = line.source, [term.place for term in line.terms if term.place]
+        in_cells = cells(source, placed, self._assets.target_lang)
+        ends = [0, *(at for cell in in_cells for at in cell.span), len(source)]
+        layout = [(a, b) for a, b in zip(ends[::2], ends[1::2], strict=True) if a < b]
+        found = self.protection.finder.find(source, placed + layout)
+        spans, parts = [item.span for item in found], []
+        for cell in in_cells:
+            if self._needs_no_translation(source, cell.span, spans):
+                parts.append(cell)
+            else:
+                parts += self._sentences(source, cell, placed + spans, _DEEPEST_BRACKETS)
+        return parts, found
 
+    def _needs_no_translation(self, source: str, span: Span, protected: Sequence[Span]) -> bool:
+        text = source[span[0] : span[1]]
+        return needs_no_translation(text, _within(protected, *span), self._assets)
 
-def translate_lines(
-    engine: Engine, requests: Sequence[Request], options: SearchOptions, as_documents: bool
-) -> list[Translation]:
-    """Without `as_documents` a line goes to the model as it is, unless it is far too long."""
-    lines = [split_request(engine, request, options, as_documents) for request in requests]
-    sentences = [sentence for line in lines for sentence in line]
-    if as_documents:
-        encoded = engine.assets.source.encode_all([sentence.source for sentence in sentences])
-        sentences = list(map(partial(_for_the_model, assets=engine.assets), sentences, encoded))
-    translated = iter(engine.translate(sentences, options))
-    results = []
-    for line in lines:
-        texts, scores = zip(*(next(translated) for _ in line), strict=True)
-        results.append(Translation(join_sentences(texts, engine.assets.target_lang), fmean(scores)))
-    return results
+    def _prepared(self, share: Share, in_line: Sequence[Protected]) -> Translation | Guarded:
+        """Its translation, if it needs no model."""
+        (start, end), sentence = share.part.span, share.request
+        found = [item for item in in_line if start <= item.span[0] < end]
+        if start:
+            found = [item._replace(term=item.term.moved(-start)) for item in found]
+        whole = 0, len(sentence.source)
+        if self._needs_no_translation(sentence.source, whole, [item.span for item in found]):
+            return copied(sentence)
+        if any(term.place == whole for term in sentence.terms):
+            return copied(sentence)
+        if len(found) == 1 and found[0].span == whole:
+            return copied(sentence._replace(source=found[0].term.text))
+        return self.protection.guarded(sentence, found)
+
+    def translate(self, lines: Sequence[Request], options: SearchOptions) -> list[Translation]:
+        shared, prepared = [], []
+        for line in lines:
+            parts, found = self._parts(line)
+            shared.append(shares := share_out(line, parts, self.engine, options))
+            prepared += [self._prepared(share, found) for share in shares]
+        wanted = [each.request for each in prepared if isinstance(each, Guarded)]
+        searched = iter(self.engine.translate(wanted, options) if wanted else ())
+        language, each_prepared = self._assets.target_lang, iter(prepared)
+        english = base_language(language) == "en"
+
+        def finished(shares: list[Share]) -> Iterator[Translation]:
+            for share, each in zip(shares, each_prepared, strict=False):
+                if isinstance(each, Guarded):
+                    result = fitted(next(searched), each.request.terms, english)
+                    yield result._replace(places=each.places(share.request.terms, result))
+                else:
+                    yield each
+
+        return [joined(shares, list(finished(shares)), language) for shares in shared]

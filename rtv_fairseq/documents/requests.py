@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from rtv_fairseq.decoding.engine import Request
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.errors import RtvError, counted
 
 
 def checked_requests(
     sources: Iterable[str],
-    terms: Iterable[Sequence[str]] | None,
+    terms: Iterable[Sequence[str | Sequence[str]]] | None,
     references: Iterable[str] | None = None,
 ) -> list[Request]:
     if isinstance(sources, str):

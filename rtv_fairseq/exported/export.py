@@ -8,7 +8,8 @@ from safetensors.torch import save
 
 from rtv_fairseq.assets import MODEL_FORMAT, Assets, write_manifest
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.decoding.torch_runner import TorchRunner
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.exported.folder import WEIGHTS, checksum, graph_file

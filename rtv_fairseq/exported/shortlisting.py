@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from rtv_fairseq.arrays import padded
 from rtv_fairseq.config import RECOVERSAT
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.decoding.shortlist import Shortlister
 from rtv_fairseq.scoring.corpus import bleu_counts, bleu_from_counts, tokenizer_for
 from rtv_fairseq.text.vocabulary import PAD

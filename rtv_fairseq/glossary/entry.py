@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from rtv_fairseq.limits import clean_terms
+from rtv_fairseq.limits import clean_term
 
 
 class Entry(NamedTuple):
@@ -14,4 +14,4 @@ class Entry(NamedTuple):
         """A cell's line breaks and tabs become spaces. The target may come out empty."""
         if isinstance(target, str) and not target.isprintable():
             target = " ".join(filter(None, map(str.strip, target.replace("\t", "\n").splitlines())))
-        return cls(source, "".join(clean_terms([target], where)))
+        return cls(source, clean_term(target, where))

@@ -1,8 +1,9 @@
-"""Finding a glossary's entries in a source: whole words, longest first, at any width or case."""
+"""Finding a glossary's entries in a source: whole words, longest first, in any of their forms."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import ahocorasick
@@ -10,16 +11,42 @@ import ahocorasick
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.glossary.entry import Entry
 from rtv_fairseq.glossary.reading import read_entries
+from rtv_fairseq.glossary.spellings import (
+    Word,
+    differ_as_acronyms,
+    is_acronym,
+    pronunciation,
+    skeleton,
+    source_words,
+)
 from rtv_fairseq.text.files import PathLike
-from rtv_fairseq.text.words import Span, fold, is_spaced_letter, word_spans
+from rtv_fairseq.text.words import Span, base_language, covered, fold, is_spaced_letter
 
 # A character with the marks that folding would merge into it, half-width voicing marks included.
 _CLUSTER = re.compile(".[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
+_BETWEEN_CELLS = re.compile("[\t\n]")
+_MOST_EXTRA_KANA = 8  # by which a variant may be longer than its entry
 
 
 class Match(NamedTuple):
     place: Span
     translations: tuple[str, ...]
+    is_verb: bool | None = None  # in this source; None where that is not known
+
+
+class _Source(NamedTuple):
+    """One source term of the glossary."""
+
+    key: str
+    acronym: str  # as it was typed, if it is one
+    translations: tuple[str, ...]
+
+
+class _Phrase(NamedTuple):
+    """Some words of a source, of which one may have been put in its dictionary form."""
+
+    text: str
+    is_inflected: bool
 
 
 def _joiner(left: str, right: str) -> str:
@@ -40,6 +67,8 @@ def _listed(translations: Any) -> Sequence[str]:
 
 def _fold_with_origins(text: str) -> tuple[str, list[Span]]:
     """The folded text, and for each of its characters those of `text` that it came from."""
+    if len(folded := text.casefold()) == len(text) and unicodedata.is_normalized("NFKC", text):
+        return folded, [(i, i + 1) for i in range(len(text))]
     parts, origins = [], []
     for cluster in _CLUSTER.finditer(text):
         parts.append(fold(cluster[0]))
@@ -52,17 +81,25 @@ class Glossary:
 
     def __init__(self, entries: Iterable[Entry], source_lang: str) -> None:
         self.source_lang = source_lang
-        translations: dict[str, dict[str, None]] = {}
+        self._japanese = base_language(source_lang) == "ja"
+        translations: dict[tuple[str, str], dict[str, None]] = {}
         for source, target in entries:
             if target and (key := _key(source)):
-                translations.setdefault(key, {})[target] = None
-        self._automaton = ahocorasick.Automaton()
-        for key, targets in translations.items():
-            self._automaton.add_word(key, (len(key), tuple(targets)))
-        self._automaton.make_automaton()
+                typed = unicodedata.normalize("NFKC", source).strip()
+                translations.setdefault((key, typed * is_acronym(typed)), {})[target] = None
+        self._count = len(translations)
+        self._longest = max((len(key) for key, _ in translations), default=0) + _MOST_EXTRA_KANA
+        self._trie = ahocorasick.Automaton()
+        for (key, acronym), targets in translations.items():
+            if not (alike := self._trie.get(bare := self._skeleton(key), None)):
+                self._trie.add_word(bare, alike := [])
+            alike.append(_Source(key, acronym, tuple(targets)))
 
     def __len__(self) -> int:
-        return len(self._automaton)
+        return self._count
+
+    def _skeleton(self, text: str) -> str:
+        return (skeleton(text) or text) if self._japanese else text
 
     @classmethod
     def of(cls, given: "GlossaryLike", source_lang: str, target_lang: str) -> "Glossary":
@@ -80,30 +117,80 @@ class Glossary:
         )
         return cls(entries, source_lang)
 
-    def find(self, source: str) -> list[Match]:
-        """Matches that do not overlap, in the order of the source."""
+    def _entries(self, phrase: _Phrase, bare: str, may_vary: bool) -> tuple[int, list[_Source]]:
+        """Those that a phrase stands for, and how directly: 0 as spelt, and 1 as pronounced."""
+        alike: list[_Source] = self._trie.get(bare, [])
+        if (same := [entry for entry in alike if entry.key == phrase.text]) or not may_vary:
+            return 0, same
+        return 1, [e for e in alike if pronunciation(e.key) == pronunciation(phrase.text)]
+
+    def _starting_at(
+        self, first: int, words: Sequence[Word], folded: str
+    ) -> Iterator[tuple[int, tuple[bool, int], list[_Source]]]:
+        """For each match from this word on: its last word, its rank, and its entries."""
+        phrases = [_Phrase("", False)]
+        for last in range(first, len(words)):
+            (start, end), dictionary_forms, is_function_word, is_verb = words[last]
+            gap = folded[words[last - 1].span[1] : start] if last > first else ""
+            if gap and _BETWEEN_CELLS.search(gap):
+                return
+            longer = []
+            for text, is_inflected in phrases:
+                text += _joiner(text, folded[start]) if gap else ""
+                longer.append(_Phrase(text + folded[start:end], is_inflected))
+                if dictionary_forms and not is_inflected:
+                    longer += [_Phrase(text + form, True) for form in dictionary_forms]
+            may_vary = self._japanese and not (is_function_word or words[first].is_function_word)
+            phrases = []
+            for phrase in longer:
+                bare = self._skeleton(phrase.text)
+                if len(phrase.text) <= self._longest and self._trie.match(bare):
+                    phrases.append(phrase)
+                    directness, entries = self._entries(phrase, bare, may_vary)
+                    if entries:
+                        # The 取り付け of 取り付けて is the verb before it is the noun.
+                        is_second_best = phrase.is_inflected != bool(is_verb and dictionary_forms)
+                        yield last, (is_second_best, directness), entries
+            if not phrases:
+                return
+
+    def _translations(self, entries: list[_Source], found: str, source: str) -> tuple[str, ...]:
+        if found.isupper() or any(entry.acronym for entry in entries):
+            found = unicodedata.normalize("NFKC", found)
+            entries = [
+                entry
+                for entry in entries
+                if not differ_as_acronyms(entry.acronym, found, source, self.source_lang)
+            ]
+        if len(entries) == 1:
+            return entries[0].translations
+        return tuple(dict.fromkeys(text for entry in entries for text in entry.translations))
+
+    def find(
+        self, source: str, unbreakable: Callable[[str], list[Span]] | None = None
+    ) -> list[Match]:
+        """Matches that do not overlap, in the order of the source.
+
+        None ends inside one of the spans that `unbreakable` finds, such as a URL or a number.
+        """
         if not len(self):
             return []
         folded, origins = _fold_with_origins(source)
-        key, previous_end = "", 0
-        starts, ends = {}, {}  # from word boundaries in the key to places in the source
-        for start, end in word_spans(folded, self.source_lang):
-            key += _joiner(key, folded[start]) if start > previous_end else ""
-            starts[len(key)] = origins[start][0]
-            key, previous_end = key + folded[start:end], end
-            ends[len(key)] = origins[end - 1][1]
-
-        candidates = [
-            (-length, starts[last + 1 - length], ends[last + 1], translations)
-            for last, (length, translations) in self._automaton.iter(key)
-            if last + 1 in ends and last + 1 - length in starts
-        ]
+        words, candidates = source_words(folded, self.source_lang), []
+        for first, word in enumerate(words):
+            for last, rank, entries in self._starting_at(first, words, folded):
+                start, end = origins[word.span[0]][0], origins[words[last].span[1] - 1][1]
+                if translations := self._translations(entries, source[start:end], source):
+                    match = Match((start, end), translations, words[last].is_verb)
+                    candidates.append((start - end, start, rank, match))
+        inside = covered(len(source), unbreakable(source) if unbreakable and candidates else [])
         matches, taken = [], bytearray(len(source))
-        for _, start, end, translations in sorted(candidates):
-            if not any(taken[start:end]):
+        for *_, match in sorted(candidates, key=lambda candidate: candidate[:3]):
+            start, end = match.place
+            if not (inside[start] or inside[end] or any(taken[start:end])):
                 taken[start:end] = b"\1" * (end - start)
-                matches.append(Match((start, end), translations))
-        return sorted(matches)
+                matches.append(match)
+        return sorted(matches, key=lambda match: match.place)
 
 
 GlossaryLike = Glossary | PathLike | Mapping[str, str | Sequence[str]]

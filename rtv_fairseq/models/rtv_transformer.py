@@ -11,6 +11,7 @@ from rtv_fairseq.config import RTV_TRANSFORMER, SearchSettings
 from rtv_fairseq.models.base import RestrictedModel, network_config, register_sizes
 from rtv_fairseq.network.pointer import Pointer
 from rtv_fairseq.network.stacks import Predictions
+from rtv_fairseq.terms.sampling import NO_TERMS
 from rtv_fairseq.training.pointer_batches import PointerBatcher
 
 
@@ -18,13 +19,15 @@ from rtv_fairseq.training.pointer_batches import PointerBatcher
 class RtvTransformerModel(RestrictedModel):
     def __init__(self, args: Namespace, assets: Assets) -> None:
         super().__init__(Pointer(network_config(RTV_TRANSFORMER, args, assets)), assets)
-        self.batcher = PointerBatcher(assets)
+        self.batcher = PointerBatcher(assets, getattr(args, "no_terms_share", NO_TERMS))
         defaults = asdict(SearchSettings())  # an earlier release's checkpoint lacks some
         self.search = SearchSettings(**{k: getattr(args, k, v) for k, v in defaults.items()})
 
     @classmethod
     def add_args(cls, parser: ArgumentParser) -> None:
         super().add_args(parser)
+        about = "the share of training sentences for which no terms are sampled"
+        parser.add_argument("--no-terms-share", type=float, help=about)
         for field in fields(SearchSettings):
             flag = "--" + field.name.replace("_", "-")
             parser.add_argument(flag, type=float, help="a search setting; `rtv tune` fits it")

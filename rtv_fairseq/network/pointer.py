@@ -29,7 +29,7 @@ _ENCODER_PRIORS = (
     (0.0, 0.0, 0.0, 0.0),
 )
 _DECODER_SLOPES = (0.7, 0.25, 0.05, 0.0)
-_ORDER_WEIGHT = 0.25
+_ORDER_WEIGHT, _FORM_WEIGHT = 0.25, 0.5
 
 
 class Pointer(Network):
@@ -103,6 +103,14 @@ class Pointer(Network):
         x = self.decoder.embed(given.tokens, given.positions, self.embed_progress(given.progress))
         return x + given.term_mix @ term_inputs
 
+    def _decoder_bias(self, origins: Tensor, times: Tensor) -> Tensor:
+        """(batch, heads, steps, steps). A side step sees those up to its origin, and its own."""
+        index = torch.arange(times.shape[1], device=times.device)
+        related = (index <= origins[..., None]) | (origins[:, None] == origins[..., None])
+        unseen = ~(related & (index <= index[:, None]))
+        distance = (times[:, None] - times[..., None])[:, None]
+        return torch.where(unseen[:, None], BARRED, self.slopes[:, None, None] * distance)
+
     def forward(
         self,
         encoder_inputs: Sequence[Tensor],
@@ -110,29 +118,34 @@ class Pointer(Network):
         available: Tensor,
         target: Tensor,
         next_terms: Tensor,
+        spelt: Tensor,
+        origins: Tensor,
+        times: Tensor,
     ) -> Predictions:
         """`available` (batch, steps, terms) marks the terms that each step may place.
 
         In `target` (batch, steps), term t is `vocabulary + 2 * t`, plus 1 if it is joined.
-        `next_terms` is the term that will be placed next, or -1.
+        `next_terms` is the term that will be placed next, or -1. `spelt` is the next piece of a
+        term's form, in the step that places the term and in the side steps that spell it.
         """
         keys, term_inputs, *memory = self.start(encoder_inputs)
-        scored = target != PAD
-        packing = Packing(scored)
+        scored, spelling = target != PAD, spelt != PAD
+        packing = Packing(scored | spelling)
         x = packing.pack(self._embed(DecoderInputs(*decoder_inputs), term_inputs))
-        index = torch.arange(target.shape[1], device=target.device)
-        distance = index - index[:, None]
-        bias = torch.where(distance > 0, BARRED, self.slopes[:, None, None] * distance)
-        features, _ = self.decoder(x, bias[None], memory, packing=packing)
-        term_logits = packing.pack(packing.unpack(features) @ keys.mT)
-        barred = ~packing.pack(available).repeat_interleave(2, -1)
+        states, _ = self.decoder(x, self._decoder_bias(origins, times), memory, packing=packing)
+        features = states[packing.pack(scored)]
+        term_logits = (packing.unpack(states) @ keys.mT)[scored]
+        barred = ~available[scored].repeat_interleave(2, -1)
         term_logits = term_logits.float().masked_fill(barred, BARRED)
         # Naming the next term at every step teaches the order faster than placing it does alone.
         by_term = term_logits.unflatten(1, (-1, 2)).logsumexp(2)
         order = functional.cross_entropy(
             by_term, next_terms[scored], ignore_index=-1, reduction="sum"
         )
-        return Predictions(features, target[scored], term_logits, _ORDER_WEIGHT * order)
+        form_logits = self.piece_logits(states[packing.pack(spelling)]).float()
+        forms = functional.cross_entropy(form_logits, spelt[spelling], reduction="sum")
+        side_loss = _ORDER_WEIGHT * order + _FORM_WEIGHT * forms
+        return Predictions(features, target[scored], term_logits, side_loss)
 
     def step(
         self, inputs: Sequence[Tensor], constants: Sequence[Tensor], past: Sequence[Tensor]

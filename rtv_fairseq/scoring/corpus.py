@@ -7,8 +7,9 @@ from statistics import fmean
 from sacrebleu.metrics.bleu import BLEU
 
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.limits import Listed
 from rtv_fairseq.scoring.ribes import sentence_ribes
-from rtv_fairseq.scoring.term_scores import kendall_tau, missed_terms, repeated_terms
+from rtv_fairseq.scoring.term_scores import as_written, kendall_tau, missed_terms, repeated_terms
 from rtv_fairseq.text.words import base_language
 
 _ORDER = 4
@@ -46,7 +47,7 @@ def bleu_from_counts(counts: Sequence[int]) -> float:
 def score_corpus(
     outputs: Sequence[str],
     references: Sequence[str],
-    terms: Sequence[Sequence[str]],
+    terms: Sequence[Sequence[Listed]],
     tokenize: str = "13a",
 ) -> Scores:
     if not outputs:
@@ -56,7 +57,8 @@ def score_corpus(
     counts, final_counts = [0] * BLEU_COUNTS, [0] * BLEU_COUNTS
     ribes, taus, consistent, repeated = [], [], 0, 0
     # A sentence at a time: sacreBLEU would keep every reference's n-grams in memory.
-    for output, reference, listed in zip(outputs, references, terms, strict=True):
+    for output, reference, given in zip(outputs, references, terms, strict=True):
+        listed = as_written(given, output)
         ours, theirs = (metric.tokenizer(text.rstrip()) for text in (output, reference))
         one = tokenized.sentence_score(ours, [theirs])
         holds = not missed_terms(output, listed)

@@ -4,8 +4,19 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from rtv_fairseq.limits import Listed
 from rtv_fairseq.scoring.ribes import rising_pairs
 from rtv_fairseq.terms.term import occurrences
+
+
+def as_written(terms: Sequence[Listed], output: str) -> list[str]:
+    """Of each term's alternatives, the longest that the output has, or else the first."""
+
+    def written(forms: Sequence[str]) -> str:
+        present = (form for form in forms if form.lower() in output.lower())
+        return max(present, key=len, default=forms[0])
+
+    return [term if isinstance(term, str) else written(term) for term in terms]
 
 
 def missed_terms(output: str, terms: Sequence[str]) -> list[str]:

@@ -27,6 +27,10 @@ class RestrictedTranslationConfig(TranslationConfig):
     rtv_precision: ChoiceEnum(["auto", "fp32"]) = field(  # type: ignore[valid-type]
         default="auto", metadata={"help": "auto is bf16 where the processor or GPU has it"}
     )
+    rtv_layers_from: Optional[str] = field(
+        default=None,
+        metadata={"help": "start from an exported model with other vocabularies, or fewer layers"},
+    )
     seed: int = II("common.seed")
     checkpoint_paths: Optional[str] = II("common_eval.path")
     starting_model: Optional[str] = II("checkpoint.finetune_from_model")

@@ -10,9 +10,10 @@ from fairseq.dataclass.configs import GenerationConfig
 
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import RECOVERSAT
-from rtv_fairseq.decoding.engine import Engine, Request, SearchOptions, Translation
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.decoding.torch_runner import TorchRunner
-from rtv_fairseq.documents.lines import translate_lines
+from rtv_fairseq.documents.paragraphs import translate_test_lines
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.tasks.dictionary import TextCodec
 from rtv_fairseq.text.vocabulary import EOS
@@ -56,7 +57,7 @@ class RestrictedGenerator:
         self._codec = TextCodec(assets.target)
 
     def translate(self, requests: Sequence[Request]) -> list[Translation]:
-        return translate_lines(self.engine, requests, self.options, as_documents=False)
+        return translate_test_lines(self.engine, requests, self.options)
 
     def hypotheses(self, requests: Sequence[Request]) -> list[list[dict[str, Any]]]:
         def hypothesis(text: str, score: float) -> dict[str, Any]:
@@ -68,4 +69,4 @@ class RestrictedGenerator:
                 "positional_scores": torch.tensor([score]),
             }
 
-        return [[hypothesis(*translation)] for translation in self.translate(requests)]
+        return [[hypothesis(text, score)] for text, score, _ in self.translate(requests)]

@@ -24,7 +24,7 @@ from rtv_fairseq.tasks.config import RestrictedTranslationConfig
 from rtv_fairseq.tasks.criterion import ScoredPositionsCriterion
 from rtv_fairseq.tasks.dataset import RestrictedDataset
 from rtv_fairseq.tasks.dictionary import TextCodec, TextDictionary
-from rtv_fairseq.tasks.finetuning import start_from
+from rtv_fairseq.tasks.finetuning import is_resuming, start_from, take_layers_from
 from rtv_fairseq.tasks.generator import RestrictedGenerator
 from rtv_fairseq.tasks.requests import Requests
 from rtv_fairseq.tasks.validation_bleu import bleu_log, reduce_bleu
@@ -74,8 +74,15 @@ class RestrictedTranslationTask(TranslationTask):
     def build_model(self, cfg: Any, from_checkpoint: bool = False) -> Any:
         self._model = FairseqTask.build_model(self, cfg, from_checkpoint)
         mark_embeddings(self._model)
-        if self.cfg.starting_model and not from_checkpoint:
-            start_from(self.cfg.starting_model, self._model, self.cfg.save_dir)
+        starts = self.cfg.starting_model, self.cfg.rtv_layers_from
+        if from_checkpoint or not any(starts) or is_resuming(self.cfg.save_dir):
+            return self._model
+        if all(starts):
+            raise RtvError("Give --finetune-from-model or --rtv-layers-from, and not both.")
+        if self.cfg.starting_model:
+            start_from(self.cfg.starting_model, self._model)
+        elif self.cfg.rtv_layers_from:
+            take_layers_from(self.cfg.rtv_layers_from, self._model, self.assets)
         return self._model
 
     def build_criterion(self, cfg: Any, *args: Any, **kwargs: Any) -> Any:

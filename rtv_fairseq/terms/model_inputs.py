@@ -1,5 +1,6 @@
 """The arrays that the term-aware network reads, made the same way in training and in search."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -31,6 +32,10 @@ class EncodedTerm(NamedTuple):
     pieces: list[int]
     place: Span | None = None
     aligned_as: list[int] | None = None  # other pieces to look up in the lexical table
+    forms: Sequence[list[int]] = ()  # the pieces of each form, where there are several
+    opening_forms: Sequence[list[int]] = ()  # the same, as they would open a sentence
+    ordered: bool = False
+    takes_endings: bool = False
 
 
 class Sentence(NamedTuple):
@@ -38,6 +43,7 @@ class Sentence(NamedTuple):
 
     source: list[int]
     terms: Sequence[EncodedTerm]
+    digits: bool = True  # whether its free text may have any
 
 
 @dataclass
@@ -76,6 +82,13 @@ def encoder_part(inputs: Sequence[Any], rows: slice) -> list[Any]:
     kept = slice((inputs[0][rows] != PAD).sum(1).max())
     cuts = [*[(rows, kept)] * 6, (rows, kept, kept), (rows, slice(None), kept), rows, rows]
     return [array[cut] for array, cut in zip(inputs, cuts, strict=False)]
+
+
+def piece_span(place: Span, bounds: Sequence[int]) -> Span | None:
+    """The pieces that have any of these characters. `bounds` is from `Vocabulary.bounds`."""
+    first = max(bisect_right(bounds, place[0]) - 1, 0)
+    last = min(bisect_left(bounds, place[1]), len(bounds) - 1)
+    return (first, last) if first < last else None
 
 
 def progress(position: int, source_length: int) -> int:
@@ -180,13 +193,14 @@ def predecessors(terms: Sequence[EncodedTerm], in_order: bool) -> list[int]:
     """For each term, the one that must be placed before it, or -1.
 
     Copies of a term go in turn even in a free order, or they would split its probability.
+    So do the `ordered` terms, which are listed in their order.
     """
     if in_order:
         return list(range(-1, len(terms) - 1))
     latest: dict[tuple[Any, ...], int] = {}
     earlier = []
     for i, term in enumerate(terms):
-        key = (*term.pieces, term.place, *(term.aligned_as or ()))
+        key = () if term.ordered else (*term.pieces, term.place, *(term.aligned_as or ()))
         earlier.append(latest.get(key, -1))
         latest[key] = i
     return earlier

@@ -14,11 +14,6 @@ ORDERS = ("sorted", "random", "given", "oracle", "learned")
 _LINKS_AT_ONCE = 1 << 18
 
 
-def canonical(terms: Sequence[Term]) -> list[Term]:
-    """An order that does not depend on the one given."""
-    return sorted(terms, key=lambda term: (term.text, term.place or ()))
-
-
 def word_links(
     source: str, terms: Sequence[str], assets: Assets
 ) -> tuple[list[Span], Iterator[Floats]]:
@@ -46,27 +41,35 @@ def aligned_places(source: str, terms: Sequence[Term], assets: Assets) -> list[f
     return [term.place[0] if term.place else at for term, at in zip(terms, aligned, strict=True)]
 
 
-def _by_place(terms: Sequence[Term], places: Sequence[float]) -> list[Term]:
-    return [terms[i] for i in sorted(range(len(terms)), key=places.__getitem__)]
+def _keeping_source_order(numbers: list[int], terms: Sequence[Term]) -> list[int]:
+    """The `ordered` terms take the same turns, but in the order of the source."""
+    chained = [i for i in numbers if terms[i].ordered]
+    in_turn = iter(sorted(chained, key=lambda i: terms[i].place or ()))
+    return [next(in_turn) if terms[i].ordered else i for i in numbers] if chained else numbers
 
 
-def order_terms(
+def term_order(
     order: str,
     source: str,
     terms: Sequence[Term],
     assets: Assets,
     reference: str = "",
     seed: int = 1,
-) -> list[Term]:
-    """`learned` leaves the order to the model. Terms with no place go last."""
-    if order == "given" or len(terms) < 2:
-        return list(terms)
-    ordered = canonical(terms)
-    if order == "sorted":
-        return _by_place(ordered, aligned_places(source, ordered, assets))
-    if order == "oracle":
-        spans = locate([term.text for term in ordered], reference)
-        return _by_place(ordered, [span[0] if span else math.inf for span in spans])
+) -> list[int]:
+    """The terms' indices. `learned` leaves the order to the model. Terms with no place go last."""
+    numbers = list(range(len(terms)))
+    if len(terms) < 2:
+        return numbers
+    if order != "given":  # so that nothing depends on the order in the file
+        numbers.sort(key=lambda i: (terms[i].text, terms[i].place or (), terms[i].variants))
     if order == "random":
-        random.Random(f"{seed} {source}").shuffle(ordered)
-    return ordered
+        random.Random(f"{seed} {source}").shuffle(numbers)
+    elif order in ("sorted", "oracle"):
+        listed = [terms[i] for i in numbers]
+        if order == "sorted":
+            places = aligned_places(source, listed, assets)
+        else:
+            spans = locate([term.text for term in listed], reference)
+            places = [span[0] if span else math.inf for span in spans]
+        numbers.sort(key=dict(zip(numbers, places, strict=True)).__getitem__)
+    return _keeping_source_order(numbers, terms)

@@ -2,12 +2,13 @@
 
 import itertools
 import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rtv_fairseq.text.vocabulary import UNK, Vocabulary
 from rtv_fairseq.text.words import Span, is_letter
 
-_NO_TERMS = 0.2  # share of sentences with none
+NO_TERMS = 0.2  # share of sentences with none
 _CROWDED = 0.04  # share of sentences in which terms may take most of the words
 _WORDS_IN_TERM = (1, 2, 3, 4, 5, 6, 8, 12)
 _LENGTH_WEIGHTS = list(itertools.accumulate((30, 30, 18, 10, 5, 3, 3, 1)))
@@ -26,6 +27,8 @@ class SampledTerm(NamedTuple):
     span: Span
     pieces: list[int]
     shown: list[int]
+    place: Span | None = None  # its source pieces, where they are known
+    form: list[int] | None = None  # the pieces of the form written, where it has a choice
 
 
 class _Word(NamedTuple):
@@ -37,9 +40,9 @@ class _Word(NamedTuple):
 class TermSampler:
     """A broad mix: none to dozens, words and phrases, mostly rare ones, in shuffled order."""
 
-    def __init__(self, vocabulary: Vocabulary, spaced: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, spaced: bool, no_terms: float = NO_TERMS) -> None:
         self._vocabulary = vocabulary
-        self._spaced = spaced
+        self._spaced, self._no_terms = spaced, no_terms
         self._surfaces = list(vocabulary.surfaces)
         self._surfaces[UNK] = _UNKNOWN_CHARACTER
         self._is_word = [i == UNK or any(map(is_letter, s)) for i, s in enumerate(self._surfaces)]
@@ -103,15 +106,19 @@ class TermSampler:
         spans = ((w.start, w.start + len(pieces)) for w in words if target[w.start] == pieces[0])
         return [(start, end) for start, end in spans if end in ends and target[start:end] == pieces]
 
-    def _draw_spans(self, target: list[int], rng: random.Random) -> list[Span]:
+    def _draw_spans(
+        self, target: list[int], rng: random.Random, kept: Sequence[Span]
+    ) -> list[Span]:
         words = self._words(target)
-        if not words or rng.random() < _NO_TERMS:
+        if not words or rng.random() < self._no_terms:
             return []
         density = rng.uniform(0.2, 0.6) if rng.random() < _CROWDED else rng.uniform(0.02, 0.26)
         wanted = max(1, int(len(words) * density + rng.random()))
         every_occurrence = rng.random() < _EVERY_OCCURRENCE
         spans: list[Span] = []
         taken = [False] * len(target)
+        for start, end in kept:
+            taken[start:end] = [True] * (end - start)
         for first in rng.choices(range(len(words)), [w.weight for w in words], k=6 * wanted):
             span = self._draw_span(target, words, first, rng)
             if span is None or any(taken[span[0] : span[1]]):
@@ -127,9 +134,12 @@ class TermSampler:
                 break
         return spans
 
-    def sample(self, target: list[int], rng: random.Random) -> list[SampledTerm]:
+    def sample(
+        self, target: list[int], rng: random.Random, kept: Sequence[Span] = ()
+    ) -> list[SampledTerm]:
+        """None has a piece of the spans `kept`."""
         terms = []
-        for start, end in self._draw_spans(target, rng):
+        for start, end in self._draw_spans(target, rng, kept):
             # After a bracket a word splits differently than it does alone.
             pieces = self._vocabulary.encode(self._text(target[start:end]))
             shown = pieces

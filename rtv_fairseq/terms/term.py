@@ -1,16 +1,48 @@
 """A term, and where terms are in a text."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rtv_fairseq.text.words import Span, is_spaced_letter
 
+_GOES_ON = re.compile(r"[.,]\d")
+
 
 class Term(NamedTuple):
-    """`place` is the characters of the source that it translates, where that is known."""
+    """A set of forms, of which the search places exactly one. `text` is the one a model reads."""
 
     text: str
-    place: Span | None = None
+    place: Span | None = None  # the characters of the source that it translates, if known
+    variants: tuple[str, ...] = ()  # its other forms
+    stand_in: str = ""  # what a model reads instead of text that would mean nothing to it
+    ordered: bool = False  # such terms keep the order that they have in the source
+    capitalizes: bool = False  # it takes a capital to open a sentence
+    takes_endings: bool = False  # free text may add letters to its end
+    verbatim: bool = False  # no punctuation may join it in a way that changes what it says
+
+    @classmethod
+    def of(cls, listed: "str | Sequence[str]") -> "Term":
+        """From a term as users list it: a string, or alternatives."""
+        return cls(listed) if isinstance(listed, str) else cls(listed[0], None, tuple(listed[1:]))
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return self.text, *self.variants
+
+    def with_forms(self, forms: Iterable[str]) -> "Term":
+        text, *variants = dict.fromkeys(forms)
+        return self._replace(text=text, variants=tuple(variants))
+
+    def moved(self, by: int) -> "Term":
+        place = self.place
+        return self._replace(place=(place[0] + by, place[1] + by)) if place and by else self
+
+
+def capitalized(form: str) -> str:
+    """To open a sentence. A word with a capital or a digit in it, such as `pH`, is a name."""
+    word = form.replace("-", " ").partition(" ")[0]
+    return form[0].title() + form[1:] if word.isalpha() and word.islower() else form
 
 
 def occurrences(term: str, text: str, whole_words: bool = True) -> Iterator[Span]:
@@ -50,4 +82,26 @@ def locate(
                 if not any(taken[start:end]):
                     places[i], taken[start:end] = (start, end), b"\1" * (end - start)
                     break
+    return places
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """Whether no letter touches a span, and it is not part of a longer number such as 1.5."""
+    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
+    in_a_number = (_GOES_ON.match(before[::-1]) and text[start].isdigit()) or (
+        _GOES_ON.match(after) and text[end - 1].isdigit()
+    )
+    return not (in_a_number or is_spaced_letter(before[-1:]) or is_spaced_letter(after[:1]))
+
+
+def own_places(terms: Sequence[Sequence[str]], text: str) -> list[Span | None]:
+    """Where the text already keeps the guarantee for each term, which is given by its forms."""
+    places: list[Span | None] = [None] * len(terms)
+    present = [(i, form) for i, forms in enumerate(terms) for form in forms if form in text]
+    taken = bytearray(len(text))
+    for i, form in sorted(present, key=lambda found: -len(found[1])):
+        for start, end in () if places[i] else occurrences(form, text):
+            if not any(taken[start:end]) and _stands_alone(text, start, end):
+                places[i], taken[start:end] = (start, end), b"\1" * (end - start)
+                break
     return places

@@ -3,14 +3,15 @@
 import json
 import re
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rtv_fairseq.errors import RtvError, counted
-from rtv_fairseq.limits import check_term_count, clean_terms
+from rtv_fairseq.limits import Listed, check_term_count, clean_terms
 from rtv_fairseq.text.files import PathLike, read_lines
 from rtv_fairseq.text.sheets import read_separated
 
-Terms = list[str]
+Terms = list[Listed]
 
 _LAYOUTS = {
     ".tsv": "tabs",
@@ -23,13 +24,16 @@ _WAT = "sentence"
 _JSON_LINE = re.compile(r'\s*(\[\s*[]"]|\{\s*")')
 
 
-def format_tabs(terms: Terms) -> str:
-    return "\t".join(terms)
+def format_terms(sentences: Sequence[Sequence[Listed]]) -> Iterator[str]:
+    """The lines of a term file: tab-separated, or JSON Lines if a term has alternatives."""
+    if all(isinstance(term, str) for terms in sentences for term in terms):
+        return ("\t".join(map(str, terms)) for terms in sentences)
+    return (json.dumps(terms, ensure_ascii=False) for terms in sentences)
 
 
-def _cleaned(terms: Terms, where: str) -> Terms:
+def _cleaned(terms: Sequence[str], where: str) -> Terms:
     """A term's copies share one string: a large file has many."""
-    return [sys.intern(term) for term in clean_terms(terms, where)]
+    return [sys.intern(t) if isinstance(t, str) else t for t in clean_terms(terms, where)]
 
 
 def _parse_tabs(lines: list[str], path: PathLike) -> list[Terms]:
@@ -48,7 +52,7 @@ def _parse_wat(lines: list[str], path: PathLike) -> list[Terms]:
 
 
 def _parse_json_lines(lines: list[str], path: PathLike) -> list[Terms]:
-    """Each line is a list of terms, or an object with one under "terms"."""
+    """Each line is a list of terms, or an object with one under "terms". A term may be a list."""
     sentences = []
     for number, line in enumerate(lines, 1):
         if not line.strip():

@@ -9,13 +9,14 @@ from itertools import accumulate, pairwise
 import sentencepiece as spm
 
 from rtv_fairseq.errors import RtvError
-from rtv_fairseq.text.words import Span, single_spaced
+from rtv_fairseq.text.words import ANY_SPACE, Span, single_spaced
 
 BOS, PAD, EOS, UNK, DEL = range(5)
 FIRST_PIECE = 5
 SPACE = "▁"
 
-_TRAINING_LINES = 200_000
+_SCRIPT_SAMPLE, _LAST_LATIN_LETTER = 200, "ɏ"
+_TRAINING_LINES, _LINES_A_PIECE = 200_000, 50
 _COVERAGE = 0.9999
 _LEAST_COVERAGE = 0.98  # SentencePiece accepts no less
 _BATCHED_FROM = 64  # below this many lines, starting a thread costs more than it saves
@@ -35,23 +36,41 @@ def _character_coverage(lines: Sequence[str], size: int, name: str) -> float:
     return 1.0 if counts[-1] > total * (1 - coverage) else coverage
 
 
+def _with_other_characters(sample: list[str], lines: Sequence[str]) -> list[str]:
+    """The lines that give the sample each character that it lacks."""
+    seen, added = set("".join(sample)), []
+    for line in lines:
+        if not seen.issuperset(line):
+            seen.update(line)
+            added.append(single_spaced(line))
+    return added
+
+
 class Vocabulary:
     def __init__(self, model: bytes) -> None:
         self.model = model
         self._processor = spm.SentencePieceProcessor(model_proto=model)
 
     @classmethod
-    def train(cls, lines: Sequence[str], size: int, *, normalize: bool, name: str) -> "Vocabulary":
-        """At most `size` pieces. Target text is not normalised, so `℃` can be written."""
-        sample = [single_spaced(line) for line in lines[:: len(lines) // _TRAINING_LINES + 1]]
+    def train(
+        cls, lines: Sequence[str], size: int, name: str, source: Sequence[str] | None = None
+    ) -> "Vocabulary":
+        """At most `size` pieces. Target text is not normalised, so `℃` can be written.
+
+        A source's vocabulary has every character of `source`, if they take under half of it.
+        """
+        stride = len(lines) // max(_TRAINING_LINES, _LINES_A_PIECE * size) + 1
+        sample = [single_spaced(line) for line in lines[::stride]]
+        whole = sample + _with_other_characters(sample, source or ())
+        keeps_all = bool(source) and 2 * len(set("".join(whole))) < size
         model = io.BytesIO()
         spm.SentencePieceTrainer.train(
-            sentence_iterator=iter(sample),
+            sentence_iterator=iter(whole if keeps_all else sample),
             model_writer=model,
             vocab_size=size,
             hard_vocab_limit=False,
-            character_coverage=_character_coverage(sample, size, name),
-            normalization_rule_name="nmt_nfkc" if normalize else "identity",
+            character_coverage=1.0 if keeps_all else _character_coverage(sample, size, name),
+            normalization_rule_name="nmt_nfkc" if source else "identity",
             bos_id=BOS,
             pad_id=PAD,
             eos_id=EOS,
@@ -81,6 +100,18 @@ class Vocabulary:
         scores[UNK] = max(scores)
         return scores
 
+    @cached_property
+    def is_latin(self) -> bool:
+        """Whether the text that it was trained on is mostly in the Latin script."""
+        commonest = self._processor.id_to_piece(
+            list(range(FIRST_PIECE, len(self))[:_SCRIPT_SAMPLE])
+        )
+        letters = [char for piece in commonest for char in piece if char.isalpha()]
+        return 2 * sum(char <= _LAST_LATIN_LETTER for char in letters) > len(letters)
+
+    def text(self, pieces: Sequence[int]) -> str:
+        return "".join([self.surfaces[piece] for piece in pieces]).strip()
+
     def surprisal(self, pieces: Sequence[int]) -> float:
         return sum(self.surprisals[piece] for piece in pieces)
 
@@ -93,10 +124,14 @@ class Vocabulary:
         threads = min(len(texts) // _LINES_A_THREAD + 1, _MOST_THREADS)
         return list(self._processor.encode(list(map(single_spaced, texts)), num_threads=threads))
 
-    def spans(self, text: str) -> list[tuple[int, Span]]:
-        """The ids of `encode`, each with the characters of `text` that it stands for."""
-        spaced = "".join(" " if char.isspace() else char for char in text)
+    def bounds(self, text: str) -> list[int]:
+        """Where in `text` each piece of `encode` starts, and where the last one ends."""
+        spaced = ANY_SPACE.sub(" ", text)
         _, origins = self._processor.normalize(spaced, with_offsets=True)
         ends = accumulate(map(len, self._processor.encode_as_pieces(spaced)), initial=0)
-        spans = [(origins[start], origins[end]) for start, end in pairwise(ends)]
-        return list(zip(self._processor.encode(spaced), spans, strict=True))
+        return [origins[end] for end in ends] if origins else [0]
+
+    def spans(self, text: str) -> list[tuple[int, Span]]:
+        """The ids of `encode`, each with the characters of `text` that it stands for."""
+        ids = self._processor.encode(ANY_SPACE.sub(" ", text))
+        return list(zip(ids, pairwise(self.bounds(text)), strict=True))

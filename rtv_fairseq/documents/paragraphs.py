@@ -1,0 +1,84 @@
+"""A line's terms sent to its parts, and the parts' translations joined again."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from rtv_fairseq.decoding.engine import Engine, SearchOptions
+from rtv_fairseq.decoding.request import Request, Translation
+from rtv_fairseq.documents.homes import find_homes
+from rtv_fairseq.documents.layout import Part
+from rtv_fairseq.terms.ordering import term_order
+from rtv_fairseq.text.sentences import split_line
+from rtv_fairseq.text.words import Span, is_spaced_letter, uses_spaces
+
+# In characters of a script without spaces. A test set's lines are cut only far beyond any sentence.
+LONGEST_SENTENCE = 140
+_LONGEST_TEST_LINE = 500
+_SPACED_SCRIPT_FACTOR = 3
+
+
+class Share(NamedTuple):
+    """One part of a line, as a request of its own."""
+
+    part: Part
+    request: Request
+    numbers: Sequence[int]  # of its terms, among the line's
+
+
+def in_characters(longest: int, language: str) -> int:
+    return longest * (_SPACED_SCRIPT_FACTOR if uses_spaces(language) else 1)
+
+
+def share_out(
+    line: Request, parts: Sequence[Part], engine: Engine, options: SearchOptions
+) -> list[Share]:
+    source, terms, reference, barred = line
+    spans, order = [part.span for part in parts], engine.order_of(options)
+    if spans == [(0, len(source))]:
+        return [Share(parts[0], line, range(len(terms)))]
+    numbers: Sequence[int] = range(len(terms))
+    if order == "oracle":
+        numbers = term_order(order, source, terms, engine.assets, reference)
+    listed, keep_order = [terms[i] for i in numbers], order in ("given", "oracle")
+    homes = find_homes(source, listed, spans, engine.assets, keep_order)
+    by_part: list[list[int]] = [[] for _ in parts]
+    for number, home in zip(numbers, homes, strict=True):
+        by_part[home].append(number)
+    return [
+        Share(part, Request(source[a:b], [terms[i].moved(-a) for i in own], reference, barred), own)
+        for part, (a, b), own in zip(parts, spans, by_part, strict=True)
+    ]
+
+
+def _gap(line: str, following: str, part: Part, language: str) -> str:
+    if is_spaced_letter(line[-1:]) and is_spaced_letter(following[:1]):
+        return " "
+    return " " * bool(line and following and not part.opens_cell and uses_spaces(language))
+
+
+def joined(shares: Sequence[Share], results: Sequence[Translation], language: str) -> Translation:
+    line = ""
+    places: list[Span | None] = [None] * sum(len(share.numbers) for share in shares)
+    for (part, _, numbers), result in zip(shares, results, strict=True):
+        line += _gap(line, part.before + result.text, part, language) + part.before
+        line += " " * (is_spaced_letter(part.before[-1:]) and bool(result.text))
+        for number, place in zip(numbers, result.places, strict=True):
+            places[number] = place and (len(line) + place[0], len(line) + place[1])
+        line += result.text + part.after
+    score = results[0].score if len(results) == 1 else fmean(result.score for result in results)
+    return Translation(line, score, places)
+
+
+def translate_test_lines(
+    engine: Engine, requests: Sequence[Request], options: SearchOptions
+) -> list[Translation]:
+    """Each line goes to the model as it is, with its own terms alone, unless it is far too long."""
+    source_lang, target_lang = engine.assets.source_lang, engine.assets.target_lang
+    longest, lines = in_characters(_LONGEST_TEST_LINE, source_lang), []
+    for request in requests:
+        spans = split_line(request.source, source_lang, longest, at_sentences=False)
+        parts = [Part(span, opens_cell=False) for span in spans]
+        lines.append(share_out(request, parts, engine, options))
+    results = iter(engine.translate([share.request for line in lines for share in line], options))
+    return [joined(line, [next(results) for _ in line], target_lang) for line in lines]

@@ -1,0 +1,1 @@
+"""What a translation must carry over from its source: numbers, addresses, placeholders."""

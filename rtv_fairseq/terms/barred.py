@@ -1,0 +1,71 @@
+"""The opposite of a term: forms that a translation's free text may not have."""
+
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from rtv_fairseq.terms.term import Term, lower, occurrences
+from rtv_fairseq.text.words import Span, is_spaced_letter
+
+_WORD = re.compile("[a-z]+")
+_NUMERAL = re.compile(r"\d+(?:[.,]\d+)*")
+
+
+@functools.lru_cache(maxsize=1 << 10)
+def _by_first_word(forms: frozenset[str]) -> dict[str, list[str]]:
+    """Under "" are those that do not start with a word of ASCII letters."""
+    by_word = defaultdict(list)
+    for form in forms:
+        word = _WORD.match(lower(form))
+        by_word[word[0] if word else ""].append(form)
+    return dict(by_word)
+
+
+class Barred(NamedTuple):
+    """`forms` are whole words. One in lower case is barred in any case, and any other as typed.
+
+    `numerals` are the only strings of digits that free text may have; None allows any.
+    """
+
+    forms: frozenset[str] = frozenset()
+    numerals: frozenset[str] | None = None
+
+    def _places(self, text: str) -> Iterator[Span]:
+        lowered, by_word = lower(text), _by_first_word(self.forms)
+        for word in by_word.keys() & {"", *_WORD.findall(lowered)}:
+            for form in by_word[word]:
+                yield from occurrences(form, lowered if form in lowered else text)
+        if self.numerals is not None:
+            yield from (n.span() for n in _NUMERAL.finditer(text) if n[0] not in self.numerals)
+
+    def is_broken_by(self, text: str, term_places: Iterable[Span | None]) -> bool:
+        """What lies inside a term breaks nothing: the guarantee comes first."""
+        terms = [place for place in term_places if place]
+        return any(
+            not any(first <= start and end <= last for first, last in terms)
+            for start, end in self._places(text)
+        )
+
+    def strictly(self, terms: Sequence[Term]) -> "Barred":
+        """With no digits at all, and with the start of each form that a term would complete."""
+        texts = tuple(lower(form) for term in terms for form in term.forms)
+        starts = {
+            form[:cut].rstrip()
+            for form in self.forms
+            for cut in range(1, len(form))
+            if not (is_spaced_letter(form[cut - 1]) and is_spaced_letter(form[cut]))
+            if (rest := lower(form[cut:]).lstrip())
+            if any(text.startswith(rest) or rest.startswith(text) for text in texts)
+        }
+        return Barred(self.forms | starts, self.numerals and frozenset())
+
+    def ends(self, text: str) -> bool:
+        """Whether `text` ends in a barred form, should its last word end there too."""
+        lowered = lower(text)
+        return any(
+            not (is_spaced_letter(form[0]) and is_spaced_letter(text[: -len(form)][-1:]))
+            for form in self.forms
+            if lowered.endswith(form) or text.endswith(form)
+        )
