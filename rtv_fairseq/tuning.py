@@ -48,7 +48,11 @@ def _scores(engine: Engine, valid: HeldOut, beam: int) -> Scores:
 
 
 def _climb(
-    engine: Engine, sets: Sequence[HeldOut], beam: int, steps: Sequence[tuple[str, float]]
+    engine: Engine,
+    sets: Sequence[HeldOut],
+    beam: int,
+    steps: Sequence[tuple[str, float]],
+    least_gain: float,
 ) -> None:
     @functools.cache
     def trial(settings: SearchSettings) -> float:
@@ -67,7 +71,7 @@ def _climb(
         for direction in (step, -step):
             for _ in range(_MOST_STEPS):
                 moved = replace(best, **{name: round(getattr(best, name) + direction, 2)})
-                if (moved_merit := trial(moved)) < best_merit + _LEAST_GAIN:
+                if (moved_merit := trial(moved)) < best_merit + least_gain:
                     break
                 best, best_merit = moved, moved_merit
             if best != start:
@@ -75,11 +79,13 @@ def _climb(
     engine.settings = best
 
 
-def tune(engine: Engine, sets: Sequence[HeldOut], beam: int) -> SearchSettings:
+def tune(
+    engine: Engine, sets: Sequence[HeldOut], beam: int, least_gain: float = _LEAST_GAIN
+) -> SearchSettings:
     """`sets` are the validation set with each of its term lists."""
     if not engine.settings.reuse_penalty:
         engine.settings = replace(engine.settings, **_WORD_RULES)
-    _climb(engine, sets, 1, _DEFAULT_SEARCH)
+    _climb(engine, sets, 1, _DEFAULT_SEARCH, least_gain)
     if beam > 1:
-        _climb(engine, sets, beam, _BEAM_SEARCH)
+        _climb(engine, sets, beam, _BEAM_SEARCH, least_gain)
     return engine.settings

@@ -164,7 +164,7 @@ def test_a_stock_transformer_gives_finished_text_and_takes_no_terms(data, transf
 def test_tuned_settings_stay_with_the_model(data, checkpoints, tmp_path, monkeypatch):
     references = [reference for _, reference in pairs(20, seed=2)]
 
-    def best_at_known_settings(engine, requests, options, as_documents):
+    def best_at_known_settings(engine, requests, options):
         settings = engine.settings
         error = (
             abs(settings.eos_penalty - 1.5)

@@ -118,7 +118,7 @@ def test_an_untrained_model_keeps_each_and_adds_no_number(babbling, items, beam)
     ],
 )
 def test_what_a_japanese_number_says(source, expected):
-    assert [item.term.text for item in Finder("ja", "en", False).find(source)] == expected
+    assert [item.term.text for item in Finder("ja", "en").find(source)] == expected
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,7 @@ def test_what_a_japanese_number_says(source, expected):
     ],
 )
 def test_other_languages(languages, source, expected):
-    finder = Finder(*languages, latin_source=languages[0] != "ru")
+    finder = Finder(*languages)
     assert [item.term.text for item in finder.find(source)] == expected
 
 

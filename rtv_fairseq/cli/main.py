@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -22,6 +23,12 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"needs a whole number from 1, not {text!r}")
     return int(text)
+
+
+def _minutes(text: str) -> float:
+    if not (re.fullmatch(r"\d*\.?\d+", text) and float(text) > 0):
+        raise ArgumentTypeError(f"needs a number above 0, not {text!r}")
+    return float(text)
 
 
 def _add_translating(command: Any) -> None:
@@ -102,9 +109,16 @@ def _add_corpora(command: Any) -> None:
     add("--source-vocab-size", type=_positive, help="where the source's is to differ")
     add("--vocab-text", metavar="PREFIX", help="fit the pieces to this text (default: --train)")
     add("--reuse", type=Path, metavar="OTHER", help="take the vocabularies and tables from here")
+    add("--extend-tables", action="store_true", help="add the training text to reused tables")
 
 
 def _add_checkpoints(command: Any) -> None:
+    add = command("adapt", "make a model for your own field from translation memories")
+    add("memories", nargs="+", metavar="MEMORY", help="TMX, bilingual XLIFF, PO or two columns")
+    add("--out", required=True, metavar="MODEL")
+    add("--model", metavar="START", help=f"the model to start from: {_MODEL}")
+    add("--minutes", type=_minutes, default=10.0, help="of training, at most (default: 10)")
+
     add = command("average", "average the weights of checkpoints of one run")
     add("checkpoints", nargs="+", metavar="checkpoint")
     add("-o", "--output", required=True)

@@ -133,8 +133,7 @@ class _Job:
                 for job, request in zip(segments, chunk, strict=True):
                     for term in request.terms:
                         job.add(term, term.place or (0, len(job.source)))
-                vocabulary = translator.engine.assets.target
-                translate_segments(segments, translator.translate_untagged, vocabulary)
+                translate_segments(segments, translator.translate_untagged, translator.target_lang)
         file.write(document.serialized())
 
 

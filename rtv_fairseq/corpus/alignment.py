@@ -14,6 +14,7 @@ from rtv_fairseq.terms.lexical_table import LexicalTable, WordTable
 from rtv_fairseq.text.words import fold, split_words
 
 _LINES_AT_ONCE = 50_000
+_PRIOR_LINKS = 20  # what a known table counts for, for each source unit
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,29 @@ class NumberedText:
         return (" ".join(map(str, sentence.tolist())) for sentence in self)
 
 
-def _linked_pairs(source: NumberedText, target: NumberedText, sources: int) -> Ints:
+def _priors(known: LexicalTable, source: NumberedText, target: NumberedText) -> list[str]:
+    """What a table says of these units, for eflomal: a few sentences alone would align badly."""
+    targets, sources = np.divmod(known.pairs, len(known.source_totals))
+    kept = np.isin(sources, source.units) & np.isin(targets, target.units)
+    counts = known.counts * np.minimum(_PRIOR_LINKS / known.source_totals[sources], 1)
+    links = zip(sources[kept].tolist(), targets[kept].tolist(), counts[kept].tolist(), strict=True)
+    return ["LEX\t{}\t{}\t{}".format(*link) for link in links]
+
+
+def _linked_pairs(
+    source: NumberedText, target: NumberedText, sources: int, known: LexicalTable | None
+) -> Ints:
     """Each link as `target unit * sources + source unit`."""
     import eflomal
 
-    pairs = []
+    pairs, priors = [], _priors(known, source, target) if known else None
     with tempfile.TemporaryDirectory() as scratch:
         links_file = Path(scratch, "links")
         eflomal.Aligner(n_samplers=1).align(
-            source.lines(), target.lines(), links_filename_fwd=str(links_file)
+            source.lines(),
+            target.lines(),
+            links_filename_fwd=str(links_file),
+            priors_input=priors or None,
         )
         with links_file.open() as links:
             first = 0
@@ -65,14 +80,22 @@ def _linked_pairs(source: NumberedText, target: NumberedText, sources: int) -> I
 
 
 def align_pieces(
-    source: NumberedText, target: NumberedText, sources: int, targets: int
+    source: NumberedText,
+    target: NumberedText,
+    sources: int,
+    targets: int,
+    known: LexicalTable | None = None,
 ) -> LexicalTable:
-    pairs = _linked_pairs(source, target, sources)
-    return LexicalTable.from_links(pairs, sources, targets, least_count=2, least_share=0.001)
+    """The table of this text, added to a `known` one."""
+    pairs = _linked_pairs(source, target, sources, known)
+    table = LexicalTable.from_links(pairs, sources, targets, least_count=2, least_share=0.001)
+    return known.extended(table, _PRIOR_LINKS) if known else table
 
 
-def _numbered_words(lines: Iterable[str], language: str) -> tuple[NumberedText, dict[str, int]]:
-    numbers = {"": 0}
+def _numbered_words(
+    lines: Iterable[str], language: str, known: Iterable[str] = ("",)
+) -> tuple[NumberedText, dict[str, int]]:
+    numbers = {word: i for i, word in enumerate(known)}
     text = NumberedText.of(
         [numbers.setdefault(word, len(numbers)) for word in split_words(fold(line), language)]
         for line in lines
@@ -84,14 +107,25 @@ def _numbered_words(lines: Iterable[str], language: str) -> tuple[NumberedText, 
 
 
 def align_words(
-    sources: Iterable[str], targets: Iterable[str], source_lang: str, target_lang: str
+    sources: Iterable[str],
+    targets: Iterable[str],
+    source_lang: str,
+    target_lang: str,
+    known: WordTable | None = None,
 ) -> WordTable:
-    source, source_words = _numbered_words(sources, source_lang)
-    target, target_words = _numbered_words(targets, target_lang)
-    pairs = _linked_pairs(source, target, len(source_words))
+    """The table of this text, added to a `known` one."""
+    source, source_words = _numbered_words(
+        sources, source_lang, known.source_words if known else [""]
+    )
+    target, target_words = _numbered_words(
+        targets, target_lang, known.target_words if known else [""]
+    )
+    earlier = known.renumbered(source_words, target_words) if known else None
+    pairs = _linked_pairs(source, target, len(source_words), earlier)
     table = LexicalTable.from_links(
         pairs, len(source_words), len(target_words), least_count=1, least_share=0.02
     )
+    table = earlier.extended(table, _PRIOR_LINKS) if earlier else table
     return WordTable(table, source_words, target_words)
 
 

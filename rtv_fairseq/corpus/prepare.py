@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -19,6 +20,15 @@ from rtv_fairseq.text.vocabulary import DEL, EOS, Vocabulary
 logger = logging.getLogger(__name__)
 
 _LINES_AT_ONCE = 10_000
+
+
+class Pieces(NamedTuple):
+    """Where a data folder's vocabularies and tables come from."""
+
+    sizes: tuple[int, int] = (4_000, 4_000)
+    text: str | None = None  # the prefix of other text to fit the vocabularies to
+    reuse: Path | None = None
+    extends_tables: bool = False
 
 
 def _read_training_split(prefix: str, languages: tuple[str, str]) -> Split:
@@ -71,17 +81,21 @@ def _train_vocabularies(text: Split, train: Split, sizes: tuple[int, int], folde
         (folder / vocabulary_file(language)).write_bytes(vocabulary.model)
 
 
-def _train_tables(train: Split, pieces: list[NumberedText], assets: Assets) -> None:
+def _train_tables(
+    train: Split, pieces: list[NumberedText], assets: Assets, known: Assets | None
+) -> None:
     def words() -> None:
         sources, targets = (
             tqdm(lines, desc=f"Words of {language}", unit=" lines", disable=None)
             for language, lines in train.lines.items()
         )
-        table = align_words(sources, targets, assets.source_lang, assets.target_lang)
+        languages = assets.source_lang, assets.target_lang
+        table = align_words(sources, targets, *languages, known.word_table if known else None)
         table.save(assets.folder / WORD_TABLE)
 
     def subwords() -> None:
-        table = align_pieces(pieces[0], pieces[1], len(assets.source), len(assets.target))
+        sizes = len(assets.source), len(assets.target)
+        table = align_pieces(pieces[0], pieces[1], *sizes, known.piece_table if known else None)
         table.save(assets.folder / PIECE_TABLE)
 
     # eflomal is a process of its own, so two threads keep two cores busy.
@@ -100,15 +114,10 @@ def _check_languages(languages: tuple[str, str], reused: Assets | None) -> None:
 
 
 def prepare(
-    prefixes: dict[str, str],
-    languages: tuple[str, str],
-    out: Path,
-    vocabulary_sizes: tuple[int, int],
-    vocabulary_text: str | None,
-    reuse: Path | None,
+    prefixes: dict[str, str], languages: tuple[str, str], out: Path, pieces: Pieces
 ) -> None:
     """Make the data folder `out` from the splits `train`, `valid` and perhaps `test`."""
-    reused = Assets(reuse) if reuse else None
+    reused = Assets(pieces.reuse) if pieces.reuse else None
     _check_languages(languages, reused)
     with new_folder(out) as folder:
         splits = {
@@ -119,8 +128,8 @@ def prepare(
         if reused:
             reused.copy_to(folder)
         else:
-            own = _read_training_split(vocabulary_text, languages) if vocabulary_text else None
-            _train_vocabularies(own or splits["train"], splits["train"], vocabulary_sizes, folder)
+            own = _read_training_split(pieces.text, languages) if pieces.text else None
+            _train_vocabularies(own or splits["train"], splits["train"], pieces.sizes, folder)
         assets = Assets(folder)
 
         training_pieces = []
@@ -139,5 +148,5 @@ def prepare(
         for name, split in splits.items():
             if split.terms is not None:
                 save_lines(folder / f"{name}.rtv", format_terms(split.terms))
-        if not reused:
-            _train_tables(splits["train"], training_pieces, assets)
+        if not reused or pieces.extends_tables:
+            _train_tables(splits["train"], training_pieces, assets, reused)

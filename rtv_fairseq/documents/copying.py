@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from rtv_fairseq.assets import Assets
 from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.documents.layout import LINE_BREAK
 from rtv_fairseq.protected.literals import LATIN, UNIT, masked
 from rtv_fairseq.terms.term import own_places
-from rtv_fairseq.text.vocabulary import UNK, Vocabulary
+from rtv_fairseq.text.languages import is_surely_in, uses_latin_script
 from rtv_fairseq.text.words import UNSPACED_LETTERS, Span, uses_spaces
 
 _UNSPACED_LETTER = re.compile(f"(?![・･ー])[{UNSPACED_LETTERS}]")
@@ -16,27 +15,21 @@ _OTHER_THAN_LATIN = re.compile(rf"[^\W\d_{LATIN}]")
 _LETTER = re.compile(r"[^\W\d_]")
 _UNIT = re.compile(UNIT)
 _LEAST_LETTERS = 12  # fewer say little about their language
-_TARGET_ADVANTAGE = 0.7  # of the source vocabulary's surprisal; see docs/translating.md
 
 
-def _surprisal(text: str, vocabulary: Vocabulary) -> float:
-    """A run of unknown characters is one piece, so each of them is counted here."""
-    pieces = vocabulary.encode(text)
-    unknown = sum(end - start for piece, (start, end) in vocabulary.spans(text) if piece == UNK)
-    return vocabulary.surprisal(pieces) + unknown * vocabulary.surprisals[UNK]
-
-
-def needs_no_translation(text: str, protected: Sequence[Span], assets: Assets) -> bool:
+def needs_no_translation(
+    text: str, protected: Sequence[Span], source_lang: str, target_lang: str
+) -> bool:
     """`protected` are the spans of its numbers, addresses and the like."""
-    if not uses_spaces(assets.source_lang):
+    if not uses_spaces(source_lang):
         return not _UNSPACED_LETTER.search(text)
     words = masked(text, list(protected)).replace("\0", "")
-    letter = _LETTER if assets.source.is_latin else _OTHER_THAN_LATIN
+    letter = _LETTER if uses_latin_script(source_lang) else _OTHER_THAN_LATIN
     if not letter.search(words) or _UNIT.fullmatch(words.strip()):
         return True
     if len(_LETTER.findall(words)) < _LEAST_LETTERS and not _UNSPACED_LETTER.search(words):
         return False
-    return _surprisal(words, assets.target) < _TARGET_ADVANTAGE * _surprisal(words, assets.source)
+    return is_surely_in(target_lang, words, rather_than=source_lang)
 
 
 def copied(request: Request) -> Translation:

@@ -13,8 +13,8 @@ from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.limits import check_term_count
 from rtv_fairseq.protected.literals import keeps_its_turn
 from rtv_fairseq.terms.term import Term, lower
-from rtv_fairseq.text.vocabulary import Vocabulary
-from rtv_fairseq.text.words import Span, single_spaced
+from rtv_fairseq.text.english import is_ordinary_word
+from rtv_fairseq.text.words import Span, base_language, single_spaced
 
 _STAND_IN = "X"  # what the model reads in the place of a lone tag
 _LONGEST_SHOWN = 60  # and of longer enclosed text, which could not stay in one sentence
@@ -138,19 +138,16 @@ def _is_mark(char: str) -> bool:
     return ord(char) >= _FIRST_MARK
 
 
-def _as_phrase(translation: Translation, source: str, vocabulary: Vocabulary) -> Translation:
+def _as_phrase(translation: Translation, source: str, target_lang: str) -> Translation:
     """The model writes sentences and titles; inside a sentence, a phrase has no stop or capital."""
-
-    def rarity(text: str) -> float:
-        return vocabulary.surprisal(vocabulary.encode(text))
-
     output, places = translation.text, [place for place in translation.places if place]
     if not source.rstrip().endswith(tuple(".。．")):
         end = max((end for _, end in places), default=1)
         output = output[:end] + output[end:].rstrip(".。")
     word = output.partition(" ")[0]
     is_free = word not in source and all(start >= len(word) for start, _ in places)
-    if is_free and word.istitle() and rarity(word.lower()) < rarity(word):
+    is_english = base_language(target_lang) == "en"
+    if is_free and is_english and word.istitle() and is_ordinary_word(word.lower()):
         output = lower(word) + output[len(word) :]
     return translation._replace(text=output)
 
@@ -158,7 +155,7 @@ def _as_phrase(translation: Translation, source: str, vocabulary: Vocabulary) ->
 def translate_segments(
     segments: Sequence[Job],
     translate: Callable[[list[Request]], list[Translation]],
-    vocabulary: Vocabulary,
+    target_lang: str,
 ) -> None:
     """Innermost first. Each node's parts are replaced by their translation."""
     by_depth: dict[int, list[tuple[Job, bool]]] = {}
@@ -169,4 +166,4 @@ def translate_segments(
     for depth in sorted(by_depth, reverse=True):
         results = translate([job.request(is_phrase) for job, is_phrase in by_depth[depth]])
         for (job, is_phrase), result in zip(by_depth[depth], results, strict=True):
-            job.finish(_as_phrase(result, job.source, vocabulary) if is_phrase else result)
+            job.finish(_as_phrase(result, job.source, target_lang) if is_phrase else result)

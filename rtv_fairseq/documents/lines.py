@@ -79,7 +79,8 @@ class LineTranslator:
 
     def _needs_no_translation(self, source: str, span: Span, protected: Sequence[Span]) -> bool:
         text = source[span[0] : span[1]]
-        return needs_no_translation(text, _within(protected, *span), self._assets)
+        languages = self._assets.source_lang, self._assets.target_lang
+        return needs_no_translation(text, _within(protected, *span), *languages)
 
     def _prepared(self, share: Share, in_line: Sequence[Protected]) -> Translation | Guarded:
         """Its translation, if it needs no model."""

@@ -93,5 +93,5 @@ def translate_with_markup(
         if pairs:
             jobs[i] = _job(line, pairs, assets)
     plain = iter(translate([line for i, line in enumerate(lines) if i not in jobs]))
-    translate_segments(list(jobs.values()), translate, assets.target)
+    translate_segments(list(jobs.values()), translate, assets.target_lang)
     return [_written(jobs[i].node) if i in jobs else next(plain).text for i in range(len(lines))]

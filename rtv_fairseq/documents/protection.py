@@ -68,7 +68,7 @@ class Protection:
     def __init__(self, assets: Assets) -> None:
         self._vocabulary = assets.source
         self._known: set[str] = set()
-        self.finder = Finder(assets.source_lang, assets.target_lang, assets.source.is_latin)
+        self.finder = Finder(assets.source_lang, assets.target_lang)
 
     def _unknown_characters(self, source: str, taken: list[Span]) -> list[Protected]:
         """The model cannot translate them, so they are carried over."""

@@ -49,6 +49,10 @@ def _record(network: Network, assets: Assets, settings: SearchSettings) -> Recor
     return recorder
 
 
+def store_settings(settings: SearchSettings, folder: Path) -> None:
+    write_manifest(folder, **Assets(folder).manifest | {"search": asdict(settings)})
+
+
 def write_model(network: Network, settings: SearchSettings, assets: Assets, folder: Path) -> None:
     """Weights are stored in half precision; the graphs are made from those same values."""
     weights = {name: weight.half() for name, weight in network.state_dict().items()}

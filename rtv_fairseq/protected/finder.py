@@ -14,6 +14,7 @@ from rtv_fairseq.protected.number_words import NumberWords
 from rtv_fairseq.protected.values import COUNT, Quantity
 from rtv_fairseq.terms.barred import Barred
 from rtv_fairseq.terms.term import Term
+from rtv_fairseq.text.languages import uses_latin_script
 from rtv_fairseq.text.words import Span, base_language, uses_spaces
 
 _NUMBER = r"[-−+±]?[0-9]+(?:[.,][0-9]+)*"
@@ -45,10 +46,13 @@ class Protected(NamedTuple):
 
 
 class Finder:
-    def __init__(self, source_lang: str, target_lang: str, latin_source: bool) -> None:
+    def __init__(self, source_lang: str, target_lang: str) -> None:
         """Unless the source's language has the Latin script, Latin words are protected too."""
         self._japanese = base_language(source_lang) == "ja"
-        self._any_alphabet, self._latin_source = not uses_spaces(source_lang), latin_source
+        self._any_alphabet, self._latin_source = (
+            not uses_spaces(source_lang),
+            uses_latin_script(source_lang),
+        )
         self._takes_endings = base_language(target_lang) in _PARTICLE_LANGUAGES
         self._spaced_target, self._english = (
             uses_spaces(target_lang),

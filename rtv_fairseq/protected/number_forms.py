@@ -26,6 +26,7 @@ from rtv_fairseq.protected.values import (
     Time,
     Value,
 )
+from rtv_fairseq.text.languages import locale_of
 from rtv_fairseq.text.words import base_language
 
 SPELT = (*range(21), *range(30, 100, 10))  # the numbers that may be written as one word
@@ -42,7 +43,7 @@ _PLAIN_SPACES = str.maketrans({"\xad": None, "\xa0": " ", "\u202f": " "})
 
 class NumberWriter:
     def __init__(self, language: str) -> None:
-        self._locale = "_".join([base_language(language), *re.split("[-_]", language)[1:]])
+        self._locale = locale_of(language)
         self._english = base_language(language) == "en"
         self._message = functools.cache(self._message_format)
         self._cached = functools.lru_cache(maxsize=1 << 14)(self._forms)

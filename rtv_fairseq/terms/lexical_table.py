@@ -35,6 +35,23 @@ class LexicalTable:
         kept = (counts >= least_count) & (counts >= least_share * smaller_total)
         return cls(pairs[kept], counts[kept], source_totals, target_totals)
 
+    def extended(self, other: "LexicalTable", worth: int) -> "LexicalTable":
+        """With another's links. Against them, a source unit's own count as `worth` at most."""
+        scale = np.maximum(self.source_totals // worth, 1)
+        target, source = np.divmod(other.pairs, len(scale))
+        added = other.counts * scale[source]
+        pairs, where = np.unique(np.concatenate([self.pairs, other.pairs]), return_inverse=True)
+
+        def summed(units: Ints, counts: Ints, size: int) -> Ints:
+            return np.bincount(units, counts, size).astype(np.int64)
+
+        return LexicalTable(
+            pairs,
+            summed(where, np.concatenate([self.counts, added]), len(pairs)),
+            self.source_totals + summed(source, added, len(scale)),
+            self.target_totals + summed(target, added, len(self.target_totals)),
+        )
+
     def arrays(self) -> dict[str, NDArray[np.generic]]:
         # Sorted pairs compress well as differences.
         return {
@@ -119,6 +136,21 @@ class WordTable:
         with np.load(path) as stored:
             words = numbered(stored["source_words"]), numbered(stored["target_words"])
         return cls(LexicalTable.load(path), *words)
+
+    def renumbered(self, sources: dict[str, int], targets: dict[str, int]) -> LexicalTable:
+        """Its links, by the numbers of longer word lists that have its words in the same order."""
+        old, totals, numbers = self.table, [], []
+        sides = (
+            (self.source_words, sources, old.source_totals),
+            (self.target_words, targets, old.target_totals),
+        )
+        for own, longer, own_totals in sides:
+            numbers.append(np.array([longer[word] for word in own]))
+            totals.append(np.bincount(numbers[-1], own_totals, len(longer)).astype(np.int64))
+        target, source = np.divmod(old.pairs, len(self.source_words))
+        return LexicalTable(
+            numbers[1][target] * len(sources) + numbers[0][source], old.counts, *totals
+        )
 
     def source_numbers(self, words: list[str]) -> Ints:
         return np.array([self.source_words.get(word, 0) for word in words], np.int64)

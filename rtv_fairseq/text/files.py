@@ -24,6 +24,12 @@ _ENCODINGS = ["utf-8", "cp932", "utf-16le", "utf-16be"]
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
+def suffix_of(path: PathLike) -> str:
+    """In lower case, and before any .gz or .xz."""
+    name = Path(Path(path).name.lower())
+    return (Path(name.stem) if name.suffix in _OPENERS else name).suffix
+
+
 def read_bytes(path: PathLike, at_most: int = -1) -> bytes:
     """The file's content, unpacked if its name ends in .gz or .xz."""
     try:

@@ -15,7 +15,6 @@ BOS, PAD, EOS, UNK, DEL = range(5)
 FIRST_PIECE = 5
 SPACE = "▁"
 
-_SCRIPT_SAMPLE, _LAST_LATIN_LETTER = 200, "ɏ"
 _TRAINING_LINES, _LINES_A_PIECE = 200_000, 50
 _COVERAGE = 0.9999
 _LEAST_COVERAGE = 0.98  # SentencePiece accepts no less
@@ -100,20 +99,8 @@ class Vocabulary:
         scores[UNK] = max(scores)
         return scores
 
-    @cached_property
-    def is_latin(self) -> bool:
-        """Whether the text that it was trained on is mostly in the Latin script."""
-        commonest = self._processor.id_to_piece(
-            list(range(FIRST_PIECE, len(self))[:_SCRIPT_SAMPLE])
-        )
-        letters = [char for piece in commonest for char in piece if char.isalpha()]
-        return 2 * sum(char <= _LAST_LATIN_LETTER for char in letters) > len(letters)
-
     def text(self, pieces: Sequence[int]) -> str:
         return "".join([self.surfaces[piece] for piece in pieces]).strip()
-
-    def surprisal(self, pieces: Sequence[int]) -> float:
-        return sum(self.surprisals[piece] for piece in pieces)
 
     def encode(self, text: str) -> list[int]:
         return list(self._processor.encode(single_spaced(text)))

@@ -26,7 +26,7 @@ class TermDrawer:
         self._spaced = uses_spaces(assets.target_lang)
         self._english = base_language(assets.target_lang) == "en"
         self._sampler = TermSampler(assets.target, self._spaced, no_terms)
-        self._finder = Finder(assets.source_lang, assets.target_lang, assets.source.is_latin)
+        self._finder = Finder(assets.source_lang, assets.target_lang)
 
     def _in_target(
         self, found: list[Protected], target: list[int]

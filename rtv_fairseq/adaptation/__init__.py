@@ -1,0 +1,1 @@
+"""`rtv adapt`: from translation memories to a model for their field."""
