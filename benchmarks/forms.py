@@ -6,9 +6,8 @@ from argparse import ArgumentParser
 import sacrebleu
 
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request
-from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.engines.engine import Engine, SearchOptions
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.exported.folder import load_engine, open_model
 from rtv_fairseq.models.loading import model_of
 from rtv_fairseq.tasks.checkpoints import read_checkpoint
@@ -33,7 +32,7 @@ def engine_of(model: str | None, data: str | None) -> Engine:
     if not (model and data):
         return load_engine(open_model(model), "cpu", "auto", None)
     loaded = model_of(read_checkpoint(model), model, assets := Assets(data))
-    return Engine(TorchRunner(loaded.network, exact=False), assets, loaded.search)
+    return loaded.engine(assets, exact=False)
 
 
 def main() -> None:

@@ -22,6 +22,11 @@ class NetworkConfig:
     segments: int = 1
     common_pieces: int | None = None  # where a search weighs these and a shortlist of the rest
 
+    @property
+    def padding_bias_index(self) -> int:
+        """Among the arrays of `Network.start`. The term-aware network's terms come before it."""
+        return 0 if self.kind == RECOVERSAT else 2
+
 
 @dataclass(frozen=True)
 class SearchSettings:

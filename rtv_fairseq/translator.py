@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.documents.glossary_terms import GlossaryTerms
 from rtv_fairseq.documents.lines import LineTranslator
 from rtv_fairseq.documents.markup import translate_with_markup
 from rtv_fairseq.documents.requests import checked_requests
+from rtv_fairseq.engines.engine import Engine, SearchOptions
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.exported.folder import load_engine, open_model
 from rtv_fairseq.glossary.matching import Glossary, GlossaryLike
@@ -42,11 +42,11 @@ class Translator:
         self.engine: Engine = load_engine(open_model(model), device, precision, threads)
         self.options = SearchOptions(beam, order, allow_drop, seed)
         self.engine.check(self.options)
-        self.source_lang = self.engine.assets.source_lang
-        self.target_lang = self.engine.assets.target_lang
+        self.source_lang = self.engine.source_lang
+        self.target_lang = self.engine.target_lang
         self._lines = LineTranslator(self.engine)
         finder = self._lines.protection.finder
-        self.glossary_terms = GlossaryTerms(self.engine.assets, finder, exact_terms)
+        self.glossary_terms = GlossaryTerms(self.engine, finder, exact_terms)
 
     def glossary(self, given: GlossaryLike) -> Glossary:
         """Read a glossary once, to pass to many calls."""
@@ -77,7 +77,7 @@ class Translator:
 
     def translate_requests(self, requests: Sequence[Request], beam: int | None = None) -> list[str]:
         translate = partial(self.translate_untagged, beam=beam)
-        return translate_with_markup(requests, translate, self.engine.assets)
+        return translate_with_markup(requests, translate, self.engine)
 
     def translate_untagged(
         self, requests: Sequence[Request], beam: int | None = None

@@ -8,9 +8,10 @@ from statistics import fmean
 
 from rtv_fairseq.assets import HeldOut
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
 from rtv_fairseq.documents.paragraphs import translate_test_lines
 from rtv_fairseq.documents.requests import checked_requests
+from rtv_fairseq.engines.engine import Engine, SearchOptions
+from rtv_fairseq.errors import RtvError
 from rtv_fairseq.scoring.corpus import Scores, score_corpus, tokenizer_for
 
 logger = logging.getLogger(__name__)
@@ -43,17 +44,18 @@ def merit(scores: Scores) -> float:
 def _scores(engine: Engine, valid: HeldOut, beam: int) -> Scores:
     requests = checked_requests(valid.sources, valid.terms)
     results = translate_test_lines(engine, requests, SearchOptions(beam))
-    tokenize = tokenizer_for(engine.assets.target_lang)
+    tokenize = tokenizer_for(engine.target_lang)
     return score_corpus([r.text for r in results], valid.references, valid.terms, tokenize)
 
 
 def _climb(
     engine: Engine,
+    best: SearchSettings,
     sets: Sequence[HeldOut],
     beam: int,
     steps: Sequence[tuple[str, float]],
     least_gain: float,
-) -> None:
+) -> SearchSettings:
     @functools.cache
     def trial(settings: SearchSettings) -> float:
         engine.settings = settings
@@ -63,7 +65,6 @@ def _climb(
         logger.info("beam %d, %s: %s", beam, tried, found)
         return fmean(map(merit, scores))
 
-    best = engine.settings
     best_merit = trial(best)
     # A setting's best value moves with the others. A round that changes nothing costs nothing.
     for name, step in [*steps] * _ROUNDS:
@@ -76,16 +77,16 @@ def _climb(
                 best, best_merit = moved, moved_merit
             if best != start:
                 break
-    engine.settings = best
+    return best
 
 
 def tune(
     engine: Engine, sets: Sequence[HeldOut], beam: int, least_gain: float = _LEAST_GAIN
 ) -> SearchSettings:
     """`sets` are the validation set with each of its term lists."""
-    if not engine.settings.reuse_penalty:
-        engine.settings = replace(engine.settings, **_WORD_RULES)
-    _climb(engine, sets, 1, _DEFAULT_SEARCH, least_gain)
-    if beam > 1:
-        _climb(engine, sets, beam, _BEAM_SEARCH, least_gain)
-    return engine.settings
+    if not (best := engine.settings):
+        raise RtvError("This model's search has no settings to tune.")
+    if not best.reuse_penalty:
+        best = replace(best, **_WORD_RULES)
+    best = _climb(engine, best, sets, 1, _DEFAULT_SEARCH, least_gain)
+    return _climb(engine, best, sets, beam, _BEAM_SEARCH, least_gain) if beam > 1 else best

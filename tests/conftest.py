@@ -8,9 +8,9 @@ from toy import pairs, rtv, train, write_split
 from rtv_fairseq import Translator, translator
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import NetworkConfig, SearchSettings
-from rtv_fairseq.decoding.engine import Engine
-from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.engines.own import own_engine
 from rtv_fairseq.network import build_network
+from rtv_fairseq.runtime.torch_runner import TorchRunner
 
 settings.register_profile(
     "seeded",
@@ -80,7 +80,7 @@ def untrained(assets):
         with torch.no_grad():
             for weight in network.parameters():  # so that no part starts out switched off
                 weight += 0.1 * torch.randn_like(weight)
-        return Engine(TorchRunner(network, exact=True), assets, SearchSettings())
+        return own_engine(TorchRunner(network, exact=True), assets, SearchSettings())
 
     return make
 

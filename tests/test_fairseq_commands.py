@@ -20,7 +20,7 @@ from toy import (
 from rtv_fairseq import Translator, tuning
 from rtv_fairseq.cli.main import main
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.request import Translation
+from rtv_fairseq.engines.request import Translation
 from rtv_fairseq.models.recoversat import RecoverSatModel
 from rtv_fairseq.models.rtv_transformer import RtvTransformerModel
 from rtv_fairseq.tasks.checkpoints import read_checkpoint

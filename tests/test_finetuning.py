@@ -76,7 +76,7 @@ def test_average(checkpoints, tmp_path):
     assert_refused(rtv("average", *checkpoints.values(), "-o", mean, check=False), "other sizes")
 
 
-def test_the_first_releases_model_still_translates():
+def test_the_one_pass_model_translates():
     released = Translator(ROOT / "benchmarks" / "checkpoints" / "rtv_transformer")
     output = released.translate(["門は江戸時代に再建された。"], [["Sanmon gate"]])
     assert output == ["The Sanmon gate was rebuilt in the Edo period."]

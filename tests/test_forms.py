@@ -10,9 +10,9 @@ from test_search import liking
 from toy import ROOT, fairseq, lines, rtv, translations, write
 
 from rtv_fairseq import RtvError, Translator
-from rtv_fairseq.decoding.engine import SearchOptions
-from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.documents.fitting import fitted
+from rtv_fairseq.engines.engine import SearchOptions
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.terms.barred import Barred
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text import english

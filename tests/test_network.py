@@ -3,12 +3,12 @@ import pytest
 import torch
 from fairseq.criterions.label_smoothed_cross_entropy import label_smoothed_nll_loss
 
-from rtv_fairseq.decoding.hypotheses import Hypotheses
-from rtv_fairseq.decoding.runner import DecoderState
-from rtv_fairseq.decoding.shortlist import Shortlister
-from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.engines.detokenizer import Detokenizer
+from rtv_fairseq.engines.term_aware.hypotheses import Hypotheses
+from rtv_fairseq.engines.term_aware.shortlist import Shortlister
 from rtv_fairseq.network.layers import Dropout
 from rtv_fairseq.network.precision import has_bf16, mixed_precision
+from rtv_fairseq.runtime.runner import DecoderState
 from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
 from rtv_fairseq.terms.sampling import SampledTerm
 from rtv_fairseq.terms.segments import Segment
@@ -66,7 +66,7 @@ def test_cached_pointing_equals_the_full_pass(untrained, assets, training):
     inputs = InputBuilder(assets.piece_table)(sentences)
     state = DecoderState(runner, inputs.as_list())
     lists = Shortlister(assets.piece_table, None)(inputs.tokens)
-    live = Hypotheses(sentences, lists, Speller(assets.target, spaced=True), in_order=False)
+    live = Hypotheses(sentences, lists, Detokenizer(assets.target, spaced=True), in_order=False)
     assert (choices >= len(assets.target)).sum() == 2
     for expected, choice in zip(full, choices, strict=True):
         logits = np.concatenate(state.step(live.network_inputs(1)), -1)[0, 0]
@@ -89,7 +89,7 @@ def test_a_search_spells_a_form_as_training_does(untrained, assets):
     inputs = InputBuilder(assets.piece_table)(sentences)
     state, row = DecoderState(runner, inputs.as_list()), np.array([0])
     lists = Shortlister(assets.piece_table, None)(inputs.tokens)
-    live = Hypotheses(sentences, lists, Speller(assets.target, spaced=True), in_order=False)
+    live = Hypotheses(sentences, lists, Detokenizer(assets.target, spaced=True), in_order=False)
     state.step(live.network_inputs(1))
     live.advance([TARGET[0]])
     steps, side = [state.step(live.network_inputs(1))[0]], state.fork(row)

@@ -10,10 +10,10 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from rtv_fairseq import Translator
 from rtv_fairseq.arrays import remaining_rows
-from rtv_fairseq.decoding.bf16_layers import Bf16Linear
-from rtv_fairseq.decoding.weight_forms import INTEGER_ROWS, in_form, weight_scales
 from rtv_fairseq.exported.integer_layers import IntegerHidden, IntegerLinear
 from rtv_fairseq.network.precision import has_bf16
+from rtv_fairseq.runtime.bf16_layers import Bf16Linear
+from rtv_fairseq.runtime.weight_forms import INTEGER_ROWS, in_form, weight_scales
 
 needs_bf16 = pytest.mark.skipif(not has_bf16(torch.device("cpu")), reason="no bf16")
 HALVES = st.floats(-8, 8, width=16)
@@ -83,5 +83,5 @@ def test_integer_weights_are_close_and_no_two_neighbours_overflow(stored):
 
 @pytest.mark.parametrize(("cores", "threads", "workers"), [(2, None, 2), (64, None, 4), (2, 9, 9)])
 def test_many_cores_get_no_more_threads_than_can_help(monkeypatch, cores, threads, workers):
-    monkeypatch.setattr("rtv_fairseq.decoding.onnx_runner.usable_cores", lambda: cores)
+    monkeypatch.setattr("rtv_fairseq.runtime.onnx_runner.usable_cores", lambda: cores)
     assert Translator(threads=threads, device="cpu").engine.runner.workers == workers

@@ -9,10 +9,10 @@ from toy import pairs
 
 from rtv_fairseq import Translator
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.engine import SearchOptions
-from rtv_fairseq.decoding.pointer_search import PointerSearch
-from rtv_fairseq.decoding.request import Request
-from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.engines.detokenizer import Detokenizer
+from rtv_fairseq.engines.engine import SearchOptions
+from rtv_fairseq.engines.request import Request
+from rtv_fairseq.engines.term_aware.search import PointerSearch
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.vocabulary import DEL
 
@@ -182,7 +182,7 @@ def test_spacing_round_terms(assets, spaced, choices, expected):
             else [size + 2 * choice[0] + (choice[1] == "joined")]
         )
     terms = list(map(Term, ["X", "(Y)", "[Z]", "寺"]))
-    assert Speller(assets.target, spaced).text(ids, [], terms)[0] == expected
+    assert Detokenizer(assets.target, spaced).text(ids, [], terms)[0] == expected
 
 
 def liking(engine, monkeypatch, logits):

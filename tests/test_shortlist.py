@@ -1,22 +1,22 @@
-import shutil
+import json
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from guarantee import AWKWARD, assert_all
-from toy import ROOT, pairs
+from toy import pairs
 
-from rtv_fairseq import BUNDLED, Translator
+from rtv_fairseq import BUNDLED, RtvError, Translator
 from rtv_fairseq.arrays import padded
 from rtv_fairseq.cli.main import main
-from rtv_fairseq.decoding.hypotheses import Hypotheses
-from rtv_fairseq.decoding.request import Translation
-from rtv_fairseq.decoding.runner import DecoderState
-from rtv_fairseq.decoding.shortlist import Shortlister
-from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.engines.detokenizer import Detokenizer
+from rtv_fairseq.engines.request import Translation
+from rtv_fairseq.engines.term_aware.hypotheses import Hypotheses
+from rtv_fairseq.engines.term_aware.shortlist import Shortlister
 from rtv_fairseq.exported import export
 from rtv_fairseq.exported.folder import _torch_runner
 from rtv_fairseq.exported.shortlisting import enough_common_pieces
+from rtv_fairseq.runtime.runner import DecoderState
 from rtv_fairseq.terms.model_inputs import InputBuilder, Sentence
 from rtv_fairseq.text.vocabulary import FIRST_PIECE, PAD
 
@@ -49,7 +49,7 @@ def first_logits(engine):
     sentences = [Sentence(ids, []) for ids in assets.source.encode_all(SOURCES)]
     inputs, lists = InputBuilder(assets.piece_table)(sentences), shortlists(assets, SOURCES, common)
     state = DecoderState(engine.runner, inputs.as_list() + [lists.rare] * bool(common))
-    live = Hypotheses(sentences, lists, Speller(assets.target, spaced=True), in_order=False)
+    live = Hypotheses(sentences, lists, Detokenizer(assets.target, spaced=True), in_order=False)
     logits = state.step(live.network_inputs(1))[0][:, 0]
     if common:
         assert np.isneginf(logits[:, common:][lists.rare == PAD]).all()
@@ -67,13 +67,11 @@ def test_a_listed_piece_has_the_logit_of_the_whole_layer(bundled):
     assert np.nanmean(errors) < 0.15 < 1 < np.nanstd(whole[:, rare][np.isfinite(errors)])
 
 
-def test_a_model_of_format_2_has_the_logits_of_its_weights(tmp_path):
-    shutil.copytree(BUNDLED, tmp_path, dirs_exist_ok=True)
-    shutil.copytree(ROOT / "tests" / "format_2", tmp_path, dirs_exist_ok=True)
-    old, exact = (Translator(tmp_path, precision=p, device="cpu") for p in ("auto", "fp32"))
-    errors = np.abs(first_logits(old.engine) - first_logits(exact.engine))
-    assert np.nanmean(errors[:, : old.engine.runner.config.common_pieces]) < 0.15
-    assert np.nanmean(errors[:, old.engine.runner.config.common_pieces :]) < 0.15
+def test_a_model_of_an_earlier_format_is_refused_with_the_upgrade_step(tmp_path):
+    manifest = json.loads((BUNDLED / "rtv.json").read_text())
+    (tmp_path / "rtv.json").write_text(json.dumps(manifest | {"format": 2}))
+    with pytest.raises(RtvError, match="format 2. Run `rtv export` on its checkpoint"):
+        Translator(tmp_path)
 
 
 def test_torch_and_onnx_runtime_take_the_same_shortlist(bundled):

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import tracemalloc
 from collections import Counter
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -13,12 +14,13 @@ from toy import WORDS, environment
 
 from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
+from rtv_fairseq.engines.ordering import term_order
+from rtv_fairseq.engines.request import Request
+from rtv_fairseq.engines.word_alignment import source_positions
 from rtv_fairseq.terms.lexical_table import LexicalTable
 from rtv_fairseq.terms.model_inputs import EncodedTerm, InputBuilder, Sentence
-from rtv_fairseq.terms.ordering import term_order
 from rtv_fairseq.terms.sampling import TermSampler
 from rtv_fairseq.terms.segments import assign_terms, training_segments
-from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.vocabulary import UNK
 
 OPENS_WORD = [piece % 2 == 0 for piece in range(20)]
@@ -63,8 +65,9 @@ def test_every_term_gets_a_segment_in_order(terms, segments):
     assert max(map(len, assigned)) == -(-terms // segments)
 
 
-def ordered(order, source, terms, assets, **more):
-    return [terms[i] for i in term_order(order, source, [*map(Term, terms)], assets, **more)]
+def ordered(order, source, terms, assets, reference="", seed=1):
+    request = Request.of(source, terms, "case", reference)
+    return [terms[i] for i in term_order(order, request, partial(source_positions, assets), seed)]
 
 
 @given(st.permutations(list(WORDS)))
@@ -141,7 +144,7 @@ def test_sampled_terms_are_a_broad_mix_of_whole_words():
 @pytest.mark.parametrize(
     "code",
     [
-        "import rtv_fairseq.scoring.corpus, rtv_fairseq.terms.ordering, rtv_fairseq.terms.sampling",
+        "import rtv_fairseq.scoring.corpus, rtv_fairseq.engines.own, rtv_fairseq.terms.sampling",
         "from rtv_fairseq import Translator; Translator(device='cpu').translate(['寺'], [['x']])",
     ],
 )
@@ -165,11 +168,11 @@ def test_only_linked_units_have_a_strength(links):
 
 def test_ordering_many_long_terms_in_a_long_line_takes_little_memory():
     assets, source = Assets(BUNDLED), "猫が" + "山と川、" * 500 + "犬を見た。"
-    terms = [Term("dog"), *(Term(f"zq{n} " * 100) for n in range(300)), Term("cat")]
-    term_order("sorted", "猫", terms[:2], assets)  # loads the table
+    terms = ["dog", *(f"zq{n} " * 100 for n in range(300)), "cat"]
+    ordered("sorted", "猫", terms[:2], assets)  # loads the table
     tracemalloc.start()
-    ordered = [terms[i] for i in term_order("sorted", source, terms, assets)]
+    in_order = ordered("sorted", source, terms, assets)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert ordered[:2] == [Term("cat"), Term("dog")]
+    assert in_order[:2] == ["cat", "dog"]
     assert peak < 50 << 20  # all of its links are 240 MB

@@ -8,11 +8,12 @@ from toy import ROOT
 
 from rtv_fairseq import BUNDLED, RtvError
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request
-from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.engines.engine import SearchOptions
+from rtv_fairseq.engines.own import own_engine
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.models import recoversat
 from rtv_fairseq.models.loading import model_of
+from rtv_fairseq.runtime.torch_runner import TorchRunner
 from rtv_fairseq.tasks.checkpoints import read_checkpoint
 from rtv_fairseq.text.vocabulary import DEL
 
@@ -85,6 +86,6 @@ def test_a_checkpoint_cannot_run_code(tmp_path):
 def test_the_released_checkpoint_still_translates():
     path, assets = ROOT / "benchmarks" / "checkpoints" / "recoversat.pt", Assets(BUNDLED)
     model = model_of(read_checkpoint(path), path, assets)
-    engine = Engine(TorchRunner(model.network, exact=True), assets, model.search)
+    engine = own_engine(TorchRunner(model.network, exact=True), assets, model.search)
     (result,) = engine.translate([Request("門は江戸時代に再建された。")], SearchOptions())
     assert "Edo period" in result.text

@@ -6,7 +6,7 @@ from rtv_fairseq.config import SearchSettings
 
 
 def test_tuning_goes_back_to_a_setting_when_another_has_moved(monkeypatch):
-    engine = SimpleNamespace(settings=SearchSettings(), assets=SimpleNamespace(target_lang="en"))
+    engine = SimpleNamespace(settings=SearchSettings(), target_lang="en")
 
     def scores(*_):
         # The best term bonus is 0.5 at the first echo penalty, and 0 at the best one.
@@ -21,7 +21,7 @@ def test_tuning_goes_back_to_a_setting_when_another_has_moved(monkeypatch):
 
 
 def test_tuning_weighs_every_term_list(monkeypatch):
-    engine = SimpleNamespace(settings=SearchSettings(), assets=SimpleNamespace(target_lang="en"))
+    engine = SimpleNamespace(settings=SearchSettings(), target_lang="en")
     best_for = {"dense": 0, "sparse": 2}
 
     def scores(_, references, terms, tokenize):

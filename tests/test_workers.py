@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rtv_fairseq.decoding.workers import in_two_stages
+from rtv_fairseq.runtime.workers import in_two_stages
 
 
 @given(st.integers(0, 30), st.integers(1, 5))

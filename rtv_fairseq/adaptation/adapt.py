@@ -12,12 +12,12 @@ from tqdm import tqdm
 from rtv_fairseq.adaptation.fine_tuning import fine_tune
 from rtv_fairseq.adaptation.memories import Sides, Splits, read_memories
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.config import RECOVERSAT, NetworkConfig, SearchSettings
+from rtv_fairseq.config import NetworkConfig, SearchSettings
 from rtv_fairseq.corpus.parallel_text import save_lines
 from rtv_fairseq.corpus.prepare import Pieces, prepare
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.exported.export import store_settings, write_model
-from rtv_fairseq.exported.folder import WEIGHTS, load_engine, open_model, verify
+from rtv_fairseq.exported.folder import WEIGHTS, open_model, verify
 from rtv_fairseq.models.loading import model_of
 from rtv_fairseq.network.stacks import Network
 from rtv_fairseq.scoring.corpus import bleu_counts, bleu_from_counts, tokenizer_for
@@ -92,8 +92,8 @@ def adapt(
         begin("Exporting")
         write_model(_with_starting_weights(checkpoint, start, data), settings, data, folder)
         begin("Tuning")
-        if config.kind != RECOVERSAT and (valid := data.held_out("valid")):
-            engine = load_engine(open_model(folder), "cpu", "auto", None)
+        engine = Translator(folder).engine
+        if engine.settings and (valid := data.held_out("valid")):
             store_settings(tune(engine, [valid], 1, _LEAST_GAIN), folder)
         begin("Scoring")
         scores = (_bleu(each, splits.test) for each in (start.folder, folder))

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from rtv_fairseq.cli.streams import line_names, output, read_sources, write_lines
-from rtv_fairseq.decoding.request import Request
 from rtv_fairseq.documents.glossary_terms import confirmed
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.terms.term_file import format_terms
 from rtv_fairseq.text.files import read_lines, require_same_length
 from rtv_fairseq.translator import Translator

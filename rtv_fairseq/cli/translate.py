@@ -17,7 +17,7 @@ from rtv_fairseq.cli.streams import (
     read_sources,
     write_lines,
 )
-from rtv_fairseq.decoding.request import Request
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.terms.term import Term
@@ -140,7 +140,7 @@ class _Job:
 def run(args: Namespace) -> None:
     args.input = None if args.input == "-" else args.input
     job = _Job(args)
-    model_files = job.translator.engine.assets.folder.iterdir()
+    model_files = job.translator.engine.folder.iterdir()
     inputs = [args.input or "/dev/stdin", args.rtv_file, args.glossary, args.ref, *model_files]
     with output(args.output, inputs) as file:
         if args.input and Path(args.input).suffix.lower() in _XLIFF_SUFFIXES:

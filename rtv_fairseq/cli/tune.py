@@ -9,7 +9,6 @@ from pathlib import Path
 import torch
 
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.config import RECOVERSAT
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.exported.export import write_model
 from rtv_fairseq.models.loading import model_of
@@ -22,8 +21,8 @@ from rtv_fairseq.tuning import tune
 def run(args: Namespace) -> None:
     assets, checkpoint = Assets(args.data), read_checkpoint(args.checkpoint)
     model = model_of(checkpoint, args.checkpoint, assets)
-    if model.network.config.kind == RECOVERSAT:
-        raise RtvError(f"{args.checkpoint} holds recoversat, whose search has no settings.")
+    if not model.engine(assets, exact=True).settings:
+        raise RtvError(f"{args.checkpoint} holds a model whose search has no settings.")
     read = (assets.held_out("valid", term_file) for term_file in args.rtv_file or [None])
     if not (sets := [valid for valid in read if valid]):
         raise RtvError(f"{args.data} has no validation text. Give the data folder as --data.")

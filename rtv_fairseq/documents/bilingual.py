@@ -30,7 +30,7 @@ def _text(element: Element) -> str:
 
 
 def _tmx_pairs(path: PathLike, languages: tuple[str, str]) -> Iterator[Pair]:
-    seen = set()
+    seen: set[str] = set()
     for unit in read_xml(path).iter("{*}tu"):
         texts = {
             base_language(variant.get(XML_LANG, variant.get("lang", ""))): _text(segment)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.documents.layout import LINE_BREAK
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.protected.literals import LATIN, UNIT, masked
 from rtv_fairseq.terms.term import own_places
 from rtv_fairseq.text.languages import is_surely_in, uses_latin_script

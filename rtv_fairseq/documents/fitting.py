@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from rtv_fairseq.decoding.request import Translation
+from rtv_fairseq.engines.request import Translation
 from rtv_fairseq.terms.term import Term, capitalized
 from rtv_fairseq.text.english import takes_an
 from rtv_fairseq.text.words import Span

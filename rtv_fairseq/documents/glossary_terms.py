@@ -4,17 +4,14 @@ import functools
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
-from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.request import Request
+from rtv_fairseq.engines.engine import Engine
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.glossary.matching import Glossary, Match
 from rtv_fairseq.glossary.spellings import is_counted
 from rtv_fairseq.limits import MAX_TERMS, check_term_count
 from rtv_fairseq.protected.finder import Finder
 from rtv_fairseq.terms.term import Term, locate, occurrences
 from rtv_fairseq.text.english import inflections, plurals
-from rtv_fairseq.text.vocabulary import UNK
 from rtv_fairseq.text.words import base_language, fold, uses_spaces
 
 _MOST_TRANSLATIONS = 16  # of one entry, that the search chooses among
@@ -23,22 +20,12 @@ _MOST_TRANSLATIONS = 16  # of one entry, that the search chooses among
 class GlossaryTerms:
     """With `exact`, a translation has no form but the one typed."""
 
-    def __init__(self, assets: Assets, finder: Finder, exact: bool) -> None:
-        self._assets, self._finder, self._exact = assets, finder, exact
-        english = base_language(assets.target_lang) == "en"
+    def __init__(self, engine: Engine, finder: Finder, exact: bool) -> None:
+        self._finder, self._exact = finder, exact
+        english = base_language(engine.target_lang) == "en"
         self._inflects = english and not exact
-        self._takes_endings = uses_spaces(assets.target_lang) and not (english or exact)
-        self._ranked = functools.lru_cache(maxsize=1 << 14)(self._by_alignment)
-
-    def _by_alignment(self, source: str, translations: tuple[str, ...]) -> list[str]:
-        """The best first: it is the one that the model reads."""
-        pieces = np.array(self._assets.source.encode(source) or [UNK])
-
-        def strength(translation: str) -> float:
-            target = np.array(self._assets.target.encode(translation) or [UNK])
-            return float(self._assets.piece_table.strength(target[:, None], pieces).max(1).mean())
-
-        return sorted(translations, key=strength, reverse=True)[:_MOST_TRANSLATIONS]
+        self._takes_endings = uses_spaces(engine.target_lang) and not (english or exact)
+        self._ranked = functools.lru_cache(maxsize=1 << 14)(engine.ranked)
 
     def _forms(self, translations: Sequence[str], is_verb: bool | None) -> Sequence[str]:
         if not self._inflects:
@@ -48,7 +35,9 @@ class GlossaryTerms:
     def _term(self, match: Match, source: str) -> Term:
         place, translations, is_verb = match
         found = source[place[0] : place[1]]
+        # The first is the one that the model reads.
         ranked = self._ranked(found, translations) if len(translations) > 1 else translations
+        ranked = ranked[:_MOST_TRANSLATIONS]
         term = Term("", place, takes_endings=self._takes_endings)
         if fold(found) == fold(ranked[0]):  # a word that is not translated is a name
             return term.with_forms(ranked)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any
 
-from rtv_fairseq.decoding.request import Request, Translation
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.limits import check_term_count
 from rtv_fairseq.protected.literals import keeps_its_turn
 from rtv_fairseq.terms.term import Term, lower

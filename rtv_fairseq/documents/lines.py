@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request, Translation
 from rtv_fairseq.documents.copying import copied, needs_no_translation
 from rtv_fairseq.documents.fitting import fitted
 from rtv_fairseq.documents.layout import Part, cells, enclosed, punctuated_for
@@ -15,6 +13,8 @@ from rtv_fairseq.documents.paragraphs import (
     share_out,
 )
 from rtv_fairseq.documents.protection import Guarded, Protection
+from rtv_fairseq.engines.engine import Engine, SearchOptions
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.protected.finder import Protected
 from rtv_fairseq.text.sentences import split_line
 from rtv_fairseq.text.words import Span, base_language
@@ -29,13 +29,13 @@ def _within(spans: Sequence[Span], start: int, end: int) -> list[Span]:
 
 class LineTranslator:
     def __init__(self, engine: Engine) -> None:
-        self.engine, self._assets = engine, engine.assets
-        self.protection = Protection(engine.assets)
-        self._longest = in_characters(LONGEST_SENTENCE, self._assets.source_lang)
+        self.engine = engine
+        self.protection = Protection(engine)
+        self._longest = in_characters(LONGEST_SENTENCE, self.engine.source_lang)
 
     def _sentences(self, source: str, part: Part, whole: list[Span], depth: int) -> list[Part]:
         """Brackets round whole sentences are set aside, so that those are split too."""
-        (start, end), languages = part.span, self._assets
+        (start, end), languages = part.span, self.engine
         text, kept = source[start:end], _within(whole, start, end)
         parts = []
         for a, b in split_line(text, languages.source_lang, self._longest, True, kept):
@@ -65,7 +65,7 @@ class LineTranslator:
     def _parts(self, line: Request) -> tuple[list[Part], list[Protected]]:
         """Its sentences, and what is protected in them."""
         source, placed = line.source, [term.place for term in line.terms if term.place]
-        in_cells = cells(source, placed, self._assets.target_lang)
+        in_cells = cells(source, placed, self.engine.target_lang)
         ends = [0, *(at for cell in in_cells for at in cell.span), len(source)]
         layout = [(a, b) for a, b in zip(ends[::2], ends[1::2], strict=True) if a < b]
         found = self.protection.finder.find(source, placed + layout)
@@ -79,7 +79,7 @@ class LineTranslator:
 
     def _needs_no_translation(self, source: str, span: Span, protected: Sequence[Span]) -> bool:
         text = source[span[0] : span[1]]
-        languages = self._assets.source_lang, self._assets.target_lang
+        languages = self.engine.source_lang, self.engine.target_lang
         return needs_no_translation(text, _within(protected, *span), *languages)
 
     def _prepared(self, share: Share, in_line: Sequence[Protected]) -> Translation | Guarded:
@@ -105,7 +105,7 @@ class LineTranslator:
             prepared += [self._prepared(share, found) for share in shares]
         wanted = [each.request for each in prepared if isinstance(each, Guarded)]
         searched = iter(self.engine.translate(wanted, options) if wanted else ())
-        language, each_prepared = self._assets.target_lang, iter(prepared)
+        language, each_prepared = self.engine.target_lang, iter(prepared)
         english = base_language(language) == "en"
 
         def finished(shares: list[Share]) -> Iterator[Translation]:

@@ -5,11 +5,11 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 
-from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.request import Request, Translation
-from rtv_fairseq.documents.homes import find_homes
 from rtv_fairseq.documents.inline import Job, Node, Part, translate_segments
 from rtv_fairseq.documents.layout import BLOCK_TAG
+from rtv_fairseq.documents.sentence_assignment import assign_sentences
+from rtv_fairseq.engines.engine import Engine
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.protected.literals import TAG, masked
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.sentences import quoted_sentences
@@ -55,7 +55,7 @@ def _written(part: Part) -> str:
     return opening + "".join(map(_written, part.parts)) + closing
 
 
-def _job(line: Request, pairs: dict[Span, Span], assets: Assets) -> Job:
+def _job(line: Request, pairs: dict[Span, Span], engine: Engine) -> Job:
     """With each of the line's terms given to the pair of tags that it belongs in."""
     job = Job.of(_tree(line.source, pairs), whole=True)
     tags = sorted([*pairs, *pairs.values()])
@@ -72,17 +72,17 @@ def _job(line: Request, pairs: dict[Span, Span], assets: Assets) -> Job:
         )
         for term in line.terms
     ]
-    for term, home in zip(
-        terms, find_homes(job.source, terms, stretches, assets, False), strict=True
+    for term, stretch in zip(
+        terms, assign_sentences(job.source, terms, stretches, engine, False), strict=True
     ):
-        job.add(term, term.place or stretches[home])
+        job.add(term, term.place or stretches[stretch])
     return job
 
 
 def translate_with_markup(
     lines: Sequence[Request],
     translate: Callable[[list[Request]], list[Translation]],
-    assets: Assets,
+    engine: Engine,
 ) -> list[str]:
     jobs = {}
     for i, line in enumerate(lines):
@@ -91,7 +91,7 @@ def translate_with_markup(
         # A model that was trained on single sentences would drop some of these.
         pairs |= {(a, a): (b, b) for a, b in quoted_sentences(text) if "<" not in text[a:b]}
         if pairs:
-            jobs[i] = _job(line, pairs, assets)
+            jobs[i] = _job(line, pairs, engine)
     plain = iter(translate([line for i, line in enumerate(lines) if i not in jobs]))
-    translate_segments(list(jobs.values()), translate, assets.target_lang)
+    translate_segments(list(jobs.values()), translate, engine.target_lang)
     return [_written(jobs[i].node) if i in jobs else next(plain).text for i in range(len(lines))]

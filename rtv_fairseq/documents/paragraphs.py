@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request, Translation
-from rtv_fairseq.documents.homes import find_homes
 from rtv_fairseq.documents.layout import Part
-from rtv_fairseq.terms.ordering import term_order
+from rtv_fairseq.documents.sentence_assignment import assign_sentences
+from rtv_fairseq.engines.engine import Engine, SearchOptions
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.text.sentences import split_line
 from rtv_fairseq.text.words import Span, is_spaced_letter, uses_spaces
 
@@ -39,12 +38,12 @@ def share_out(
         return [Share(parts[0], line, range(len(terms)))]
     numbers: Sequence[int] = range(len(terms))
     if order == "oracle":
-        numbers = term_order(order, source, terms, engine.assets, reference)
+        numbers = engine.term_order(line, options)
     listed, keep_order = [terms[i] for i in numbers], order in ("given", "oracle")
-    homes = find_homes(source, listed, spans, engine.assets, keep_order)
+    assigned = assign_sentences(source, listed, spans, engine, keep_order)
     by_part: list[list[int]] = [[] for _ in parts]
-    for number, home in zip(numbers, homes, strict=True):
-        by_part[home].append(number)
+    for number, sentence in zip(numbers, assigned, strict=True):
+        by_part[sentence].append(number)
     return [
         Share(part, Request(source[a:b], [terms[i].moved(-a) for i in own], reference, barred), own)
         for part, (a, b), own in zip(parts, spans, by_part, strict=True)
@@ -74,7 +73,7 @@ def translate_test_lines(
     engine: Engine, requests: Sequence[Request], options: SearchOptions
 ) -> list[Translation]:
     """Each line goes to the model as it is, with its own terms alone, unless it is far too long."""
-    source_lang, target_lang = engine.assets.source_lang, engine.assets.target_lang
+    source_lang, target_lang = engine.source_lang, engine.target_lang
     longest, lines = in_characters(_LONGEST_TEST_LINE, source_lang), []
     for request in requests:
         spans = split_line(request.source, source_lang, longest, at_sentences=False)

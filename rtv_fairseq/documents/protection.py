@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.request import Request, Translation
+from rtv_fairseq.engines.engine import Engine
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.protected.finder import Finder, Protected
 from rtv_fairseq.protected.literals import masked
 from rtv_fairseq.protected.stand_ins import with_stand_ins
 from rtv_fairseq.terms.term import Term, lower, own_places
-from rtv_fairseq.text.vocabulary import UNK
 from rtv_fairseq.text.words import Span
 
 
@@ -65,23 +64,21 @@ def _visible(char: str) -> bool:
 
 
 class Protection:
-    def __init__(self, assets: Assets) -> None:
-        self._vocabulary = assets.source
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._known: set[str] = set()
-        self.finder = Finder(assets.source_lang, assets.target_lang)
+        self.finder = Finder(engine.source_lang, engine.target_lang)
 
     def _unknown_characters(self, source: str, taken: list[Span]) -> list[Protected]:
         """The model cannot translate them, so they are carried over."""
         if self._known.issuperset(source):
             return []
-        pieces = self._vocabulary.encode(source)
-        if UNK not in pieces:
+        if not (unknown := self._engine.unknown_spans(source)):
             self._known.update(char for char in source if not unicodedata.combining(char))
             return []
         text, wanted = masked(source, taken), [False] * len(source)
-        for piece, (start, end) in self._vocabulary.spans(source):
-            if piece == UNK:
-                wanted[start:end] = map(_visible, text[start:end])
+        for start, end in unknown:
+            wanted[start:end] = map(_visible, text[start:end])
         runs = (list(run) for is_in, run in groupby(range(len(text)), wanted.__getitem__) if is_in)
         return [Protected(Term(text[r[0] : r[-1] + 1], (r[0], r[-1] + 1))) for r in runs]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from rtv_fairseq.decoding.request import Request
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError, counted
 
 

@@ -8,14 +8,15 @@ from safetensors.torch import save
 
 from rtv_fairseq.assets import MODEL_FORMAT, Assets, write_manifest
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request
-from rtv_fairseq.decoding.torch_runner import TorchRunner
+from rtv_fairseq.engines.engine import SearchOptions
+from rtv_fairseq.engines.own import own_engine
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.exported.folder import WEIGHTS, checksum, graph_file
 from rtv_fairseq.exported.graphs import Recorder, export_graphs
 from rtv_fairseq.exported.shortlisting import enough_common_pieces
 from rtv_fairseq.network.stacks import Network
+from rtv_fairseq.runtime.torch_runner import TorchRunner
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.words import split_words
 
@@ -41,7 +42,7 @@ def _record(network: Network, assets: Assets, settings: SearchSettings) -> Recor
         words = sorted(split_words(reference, assets.target_lang), key=len, reverse=True)
         requests.append(Request(source, [*map(Term, words[: i % 6])]))
     recorder = Recorder(network)
-    engine = Engine(recorder, assets, settings)
+    engine = own_engine(recorder, assets, settings)
     engine.translate(requests, SearchOptions(order="given"))
     # However small the validation set, one call has several sentences, terms and hypotheses.
     several = [Request("1 2 3", [Term("1"), Term("2"), Term("3")])] * 5
@@ -50,7 +51,9 @@ def _record(network: Network, assets: Assets, settings: SearchSettings) -> Recor
 
 
 def store_settings(settings: SearchSettings, folder: Path) -> None:
-    write_manifest(folder, **Assets(folder).manifest | {"search": asdict(settings)})
+    manifest = Assets(folder).manifest
+    manifest["search"] = asdict(settings)
+    write_manifest(folder, **manifest)
 
 
 def write_model(network: Network, settings: SearchSettings, assets: Assets, folder: Path) -> None:
@@ -60,7 +63,7 @@ def write_model(network: Network, settings: SearchSettings, assets: Assets, fold
         raise RtvError("The checkpoint has weights that are infinite or NaN: training diverged.")
     network = copy.deepcopy(network).eval()
     network.load_state_dict(weights)
-    engine = Engine(TorchRunner(network, exact=False), assets, settings)
+    engine = own_engine(TorchRunner(network, exact=False), assets, settings)
     common = enough_common_pieces(engine, _validation_pairs(assets, _SHORTLIST_LINES))
     network.config = replace(network.config, common_pieces=common)
     graphs = export_graphs(network, _record(network, assets, settings))

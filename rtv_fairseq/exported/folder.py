@@ -8,11 +8,12 @@ from pathlib import Path
 import safetensors.numpy
 
 from rtv_fairseq import BUNDLED
-from rtv_fairseq.assets import MANIFEST, Assets, reading
+from rtv_fairseq.assets import MANIFEST, MODEL_FORMAT, Assets, reading
 from rtv_fairseq.config import NetworkConfig, SearchSettings
-from rtv_fairseq.decoding.engine import Engine
-from rtv_fairseq.decoding.runner import Runner
+from rtv_fairseq.engines.engine import Engine
+from rtv_fairseq.engines.own import own_engine
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.runtime.runner import Runner
 from rtv_fairseq.text.files import PathLike
 
 WEIGHTS = "weights.safetensors"
@@ -35,6 +36,8 @@ def open_model(folder: PathLike | None) -> Assets:
     assets = Assets(BUNDLED if folder is None else folder)
     if "network" not in assets.manifest:
         raise RtvError(f"{folder} is a data folder. Make a model folder with `rtv export`.")
+    if (version := assets.manifest["format"]) < MODEL_FORMAT:
+        raise RtvError(f"{folder} has format {version}. Run `rtv export` on its checkpoint again.")
     return assets
 
 
@@ -60,8 +63,8 @@ def _has_cuda() -> bool:
 def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: bool) -> Runner:
     from safetensors.torch import load_file
 
-    from rtv_fairseq.decoding.torch_runner import TorchRunner
     from rtv_fairseq.network import build_network
+    from rtv_fairseq.runtime.torch_runner import TorchRunner
 
     with reading(assets.folder / MANIFEST):
         network = build_network(replace(config, common_pieces=None) if exact else config)
@@ -70,7 +73,7 @@ def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: boo
 
 
 def _onnx_runner(assets: Assets, config: NetworkConfig, threads: int | None) -> Runner:
-    from rtv_fairseq.decoding.onnx_runner import OnnxRunner
+    from rtv_fairseq.runtime.onnx_runner import OnnxRunner
 
     with reading(assets.folder / MANIFEST):
         needs = assets.manifest["graphs"]
@@ -96,4 +99,4 @@ def load_engine(assets: Assets, device: str, precision: str, threads: int | None
         runner = _torch_runner(assets, config, "cuda" if on_cuda else "cpu", precision == "fp32")
     else:
         runner = _onnx_runner(assets, config, threads)
-    return Engine(runner, assets, settings)
+    return own_engine(runner, assets, settings)

@@ -11,16 +11,16 @@ from onnxscript import ir
 from onnxscript.optimizer import remove_unused_nodes
 from torch import Tensor, nn
 
-from rtv_fairseq.decoding.torch_runner import TorchRunner
-from rtv_fairseq.decoding.weight_forms import (
+from rtv_fairseq.exported.integer_layers import with_integer_layers
+from rtv_fairseq.network.stacks import Network, TiedOutput
+from rtv_fairseq.runtime.torch_runner import TorchRunner
+from rtv_fairseq.runtime.weight_forms import (
     EMBEDDINGS,
     FLOAT,
     INTEGER,
     INTEGER_ROWS,
     with_output_layer,
 )
-from rtv_fairseq.exported.integer_layers import with_integer_layers
-from rtv_fairseq.network.stacks import Network, TiedOutput
 
 _OPSET = 18
 _IR_VERSION = 9
@@ -63,10 +63,10 @@ class Recorder(TorchRunner):
         self._note("start", [self._started_from])
         return super().start(inputs)
 
-    def step(self, inputs: Sequence[Any], constants: list[Tensor], past: list[Tensor]) -> Any:
-        if len(constants[0]) == len(self._started_from[0]):  # no sentence has left
+    def step(self, inputs: Sequence[Any], encoder_output: list[Tensor], past: list[Tensor]) -> Any:
+        if len(encoder_output[0]) == len(self._started_from[0]):  # no sentence has left
             self._note("step", [self._tensors(inputs), self._started_from, past])
-        return super().step(inputs, constants, past)
+        return super().step(inputs, encoder_output, past)
 
 
 class _Entry(nn.Module):
@@ -165,10 +165,10 @@ def export_graphs(network: Network, recorded: Recorder) -> dict[str, Graph]:
     stored = with_output_layer(network.state_dict(), network.config)
     network = with_integer_layers(network, recorded.ranges)
     (start,), (inputs, started_from, past) = recorded.calls["start"], recorded.calls["step"]
-    with torch.no_grad():  # the integer layers have constants of their own
-        constants = [x.contiguous() for x in network.start(started_from)]
+    with torch.no_grad():  # the integer layers have encoder_output of their own
+        encoder_output = [x.contiguous() for x in network.start(started_from)]
     models = {
         "start": _export(_Entry(network, _start), [start]),
-        "step": _export(_Entry(network, _step), [inputs, constants, past]),
+        "step": _export(_Entry(network, _step), [inputs, encoder_output, past]),
     }
     return {name: _without_weights(model, stored) for name, model in models.items()}

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
-from rtv_fairseq.decoding.weight_forms import INTEGER, INTEGER_ROWS, in_form, weight_scales
 from rtv_fairseq.network.layers import EncoderLayer
 from rtv_fairseq.network.stacks import Network
+from rtv_fairseq.runtime.weight_forms import INTEGER, INTEGER_ROWS, in_form, weight_scales
 from rtv_fairseq.text.vocabulary import PAD
 
 _LARGEST_BIAS = 1 << 30

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rtv_fairseq.arrays import padded
-from rtv_fairseq.config import RECOVERSAT
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request
-from rtv_fairseq.decoding.shortlist import Shortlister
+from rtv_fairseq.engines.engine import SearchOptions
+from rtv_fairseq.engines.piece_engine import PieceEngine
+from rtv_fairseq.engines.request import Request
+from rtv_fairseq.engines.term_aware.engine import TermAwareEngine
+from rtv_fairseq.engines.term_aware.shortlist import Shortlister
 from rtv_fairseq.scoring.corpus import bleu_counts, bleu_from_counts, tokenizer_for
 from rtv_fairseq.text.vocabulary import PAD
 
@@ -17,7 +18,7 @@ _BLEU_A_LOSS = 2  # losing 1% of the right pieces costs up to 2% of BLEU, on dev
 _DOUBT = 3  # pieces counted as lost, so that a few lines prove nothing
 
 
-def enough_common_pieces(engine: Engine, pairs: Sequence[tuple[str, str]]) -> int | None:
+def enough_common_pieces(engine: PieceEngine, pairs: Sequence[tuple[str, str]]) -> int | None:
     """The fewest with which the model can still write nearly all that it gets right.
 
     None where no shortlist will do, as for a model that went on to a field which its lexical
@@ -25,7 +26,7 @@ def enough_common_pieces(engine: Engine, pairs: Sequence[tuple[str, str]]) -> in
     """
     assets = engine.assets
     sizes = [size for size in _SIZES if 2 * size <= len(assets.target)]
-    if not (sizes and pairs) or engine.runner.config.kind == RECOVERSAT:
+    if not (sizes and pairs) or not isinstance(engine, TermAwareEngine):
         return None
     sources, references = zip(*pairs, strict=True)
     requests = [Request(source) for source in sources]

@@ -10,8 +10,11 @@ from fairseq.models import BaseFairseqModel, register_model_architecture
 
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import NetworkConfig, SearchSettings
+from rtv_fairseq.engines.engine import Engine
+from rtv_fairseq.engines.own import own_engine
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.network.stacks import Network, Predictions
+from rtv_fairseq.runtime.torch_runner import TorchRunner
 from rtv_fairseq.tasks.hub import HubInterface
 from rtv_fairseq.text.files import PathLike
 from rtv_fairseq.training.loss import LogProbabilities, log_probabilities
@@ -138,6 +141,9 @@ class RestrictedModel(BaseFairseqModel):
     ) -> HubInterface:
         """As in fairseq, a relative `data_name_or_path` that starts with "." is in the folder."""
         return HubInterface.load(model_name_or_path, checkpoint_file, data_name_or_path, overrides)
+
+    def engine(self, assets: Assets, exact: bool) -> Engine:
+        return own_engine(TorchRunner(self.network, exact), assets, self.search)
 
     def log_probabilities(self, output: Predictions, sample: dict[str, Any]) -> LogProbabilities:
         weight = self.network.decoder.embed_tokens.weight

@@ -148,15 +148,15 @@ class Pointer(Network):
         return Predictions(features, target[scored], term_logits, side_loss)
 
     def step(
-        self, inputs: Sequence[Tensor], constants: Sequence[Tensor], past: Sequence[Tensor]
+        self, inputs: Sequence[Tensor], encoder_output: Sequence[Tensor], past: Sequence[Tensor]
     ) -> tuple[list[Tensor], list[Tensor]]:
         """Logits (batch, beam, ...) for the common pieces and then the rare, and for the terms."""
-        keys, term_inputs, *memory = constants[: 3 + len(past)]
+        keys, term_inputs, *memory = encoder_output[: 3 + len(past)]
         x = self._embed(DecoderInputs(*inputs), term_inputs)
         distance = torch.arange(-past[0].shape[2], 1, device=x.device)
         bias = self.slopes[None, :, None, None] * distance
         features, cache = self.decoder(x, bias, memory, past)
         pieces = self.piece_logits(features)
-        if rare := constants[3 + len(past) :]:
+        if rare := encoder_output[3 + len(past) :]:
             pieces = torch.cat([pieces, self.output.selected_logits(features, rare)], -1)
         return [pieces, features @ keys.mT], cache

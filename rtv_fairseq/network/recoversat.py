@@ -43,7 +43,7 @@ class RecoverSat(Network):
         return Predictions(features[target != PAD], target[target != PAD])
 
     def step(
-        self, inputs: Sequence[Tensor], constants: Sequence[Tensor], past: Sequence[Tensor]
+        self, inputs: Sequence[Tensor], encoder_output: Sequence[Tensor], past: Sequence[Tensor]
     ) -> tuple[list[Tensor], list[Tensor]]:
         """Logits for the segments that `choosing` lists, as indices into (batch * K).
 
@@ -52,5 +52,5 @@ class RecoverSat(Network):
         """
         tokens, steps, written, choosing = inputs
         x = self._embed(tokens, steps, torch.arange(self.config.segments, device=tokens.device))
-        features, cache = self.decoder(x, padding_bias(written), constants, past)
+        features, cache = self.decoder(x, padding_bias(written), encoder_output, past)
         return [self.piece_logits(features.flatten(0, 1).index_select(0, choosing))], cache

@@ -61,7 +61,7 @@ class Encoder(_Stack):
         self.layers = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
 
     def _positions(self, positions: Tensor) -> Tensor:
-        """None is past the end of its row, so the sines of one row do for all."""
+        """Look positions up in one row of sines, since none is larger than a row's length."""
         row = torch.arange(positions.shape[-1], device=positions.device)
         return nn.functional.embedding(positions, self.embed_positions(row))
 
@@ -146,7 +146,7 @@ class Network(nn.Module):
         raise NotImplementedError
 
     def step(
-        self, inputs: Sequence[Tensor], constants: Sequence[Tensor], past: Sequence[Tensor]
+        self, inputs: Sequence[Tensor], encoder_output: Sequence[Tensor], past: Sequence[Tensor]
     ) -> tuple[list[Tensor], list[Tensor]]:
         """This step's logits, and the longer cache."""
         raise NotImplementedError

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import jinja2
 
 from rtv_fairseq.assets import Assets
+from rtv_fairseq.engines.word_alignment import word_links
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.scoring.corpus import score_corpus, tokenizer_for
 from rtv_fairseq.scoring.term_scores import missed_terms, repeated_terms
-from rtv_fairseq.terms.ordering import word_links
 from rtv_fairseq.terms.term import lower, occurrences
 from rtv_fairseq.text.words import Span
 

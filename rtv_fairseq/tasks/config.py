@@ -7,7 +7,7 @@ from fairseq.dataclass import ChoiceEnum
 from fairseq.tasks.translation import TranslationConfig
 from omegaconf import II
 
-from rtv_fairseq.terms.ordering import ORDERS
+from rtv_fairseq.engines.ordering import ORDERS
 
 
 # fairseq finds a flag's type by the text of its annotation, and knows `Optional` alone.

@@ -8,12 +8,9 @@ from typing import Any
 import torch
 from fairseq.dataclass.configs import GenerationConfig
 
-from rtv_fairseq.assets import Assets
-from rtv_fairseq.config import RECOVERSAT
-from rtv_fairseq.decoding.engine import Engine, SearchOptions
-from rtv_fairseq.decoding.request import Request, Translation
-from rtv_fairseq.decoding.torch_runner import TorchRunner
 from rtv_fairseq.documents.paragraphs import translate_test_lines
+from rtv_fairseq.engines.engine import Engine, SearchOptions
+from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.tasks.dictionary import TextCodec
 from rtv_fairseq.text.vocabulary import EOS
@@ -34,27 +31,21 @@ def refuse_unsupported(args: Any) -> None:
 class RestrictedGenerator:
     eos = EOS
 
-    def __init__(
-        self, model: Any, assets: Assets, args: Any, options: SearchOptions, exact: bool
-    ) -> None:
+    def __init__(self, engine: Engine, codec: TextCodec, args: Any, options: SearchOptions) -> None:
         refuse_unsupported(args)
         defaults = GenerationConfig()
-        settings = model.search
-        beam, lenpen = (
-            getattr(args, "beam", defaults.beam),
-            getattr(args, "lenpen", defaults.lenpen),
-        )
-        if model.network.config.kind == RECOVERSAT and beam > 1:
-            logger.info("recoversat searches greedily at any --beam")
+        beam = getattr(args, "beam", defaults.beam)
+        if not engine.has_a_beam and beam > 1:
+            logger.info("this model searches greedily at any --beam")
             beam = 1
-        if lenpen != defaults.lenpen:
-            if beam == 1:
-                raise RtvError("--lenpen is not supported by a greedy search.")
-            settings = replace(settings, length_penalty=lenpen)
-        self.engine = Engine(TorchRunner(model.network, exact), assets, settings)
+        if (lenpen := getattr(args, "lenpen", defaults.lenpen)) != defaults.lenpen:
+            if beam == 1 or not engine.settings:
+                raise RtvError("--lenpen is not supported by this search.")
+            engine.settings = replace(engine.settings, length_penalty=lenpen)
+        self.engine = engine
         self.options = replace(options, beam=beam, scored=True)
         self.engine.check(self.options)
-        self._codec = TextCodec(assets.target)
+        self._codec = codec
 
     def translate(self, requests: Sequence[Request]) -> list[Translation]:
         return translate_test_lines(self.engine, requests, self.options)

@@ -7,7 +7,7 @@ from fairseq.token_generation_constraints import unpack_constraints
 from torch import Tensor
 
 from rtv_fairseq.assets import Assets, HeldOut
-from rtv_fairseq.decoding.request import Request
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.tasks.dictionary import TextCodec
 from rtv_fairseq.terms.term_file import read_terms

@@ -17,7 +17,7 @@ from omegaconf import DictConfig
 from torch import Tensor
 
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.engine import SearchOptions
+from rtv_fairseq.engines.engine import SearchOptions
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.scoring.corpus import tokenizer_for
 from rtv_fairseq.tasks.config import RestrictedTranslationConfig
@@ -177,8 +177,8 @@ class RestrictedTranslationTask(TranslationTask):
             raise RtvError("Ensembles are not supported. Give one checkpoint as --path.")
         order = self.cfg.rtv_order and str(self.cfg.rtv_order)
         options = SearchOptions(order=order, allow_drop=self.cfg.rtv_allow_drop, seed=self.cfg.seed)
-        exact = self.cfg.rtv_precision == "fp32"
-        return RestrictedGenerator(models[0], self.assets, args, options, exact)
+        engine = models[0].engine(self.assets, exact=self.cfg.rtv_precision == "fp32")
+        return RestrictedGenerator(engine, self._requests.target_codec, args, options)
 
     def get_interactive_tokens_and_lengths(
         self, lines: list[str], encode_fn: Callable[[str], str]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rtv_fairseq.arrays import Bools, Floats, Ints
 
 _SMOOTHING = 2  # added to each unit's total, so that one link is no certainty
-_SIEVE_MASK = (1 << 21) - 1
+_FILTER_MASK = (1 << 21) - 1
 
 
 @dataclass(frozen=True)
@@ -79,21 +79,21 @@ class LexicalTable:
         return np.asarray(self.counts / np.sqrt(totals), dtype=np.float32)
 
     @cached_property
-    def _sieve(self) -> Bools:
-        """By a pair's low bits. Most that are asked for have no link, and this spares a search."""
-        sieve = np.zeros(_SIEVE_MASK + 1, bool)
-        sieve[self.pairs & _SIEVE_MASK] = True
-        return sieve
+    def _bloom_filter(self) -> Bools:
+        """With one hash, a pair's low bits. Most pairs have no link, and this spares a search."""
+        bits = np.zeros(_FILTER_MASK + 1, bool)
+        bits[self.pairs & _FILTER_MASK] = True
+        return bits
 
     def strength(self, target: Ints, source: Ints) -> Floats:
         """The geometric mean of p(source | target) and p(target | source). Shapes broadcast."""
         wanted = target * len(self.source_totals) + source
         strengths = np.zeros(wanted.shape, np.float32)
-        sifted = self._sieve.take(wanted & _SIEVE_MASK)
-        wanted = wanted[sifted]
+        possible = self._bloom_filter.take(wanted & _FILTER_MASK)
+        wanted = wanted[possible]
         found = self.pairs.searchsorted(wanted)
         is_pair = self.pairs.take(found, mode="clip") == wanted
-        strengths[sifted] = self._strengths.take(found, mode="clip") * is_pair
+        strengths[possible] = self._strengths.take(found, mode="clip") * is_pair
         return strengths
 
     def likely_targets(self, count: int) -> tuple[Ints, Floats]:

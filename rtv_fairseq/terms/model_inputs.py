@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -80,8 +80,12 @@ class DecoderInputs(_Arrays, Generic[Array]):
 def encoder_part(inputs: Sequence[Any], rows: slice) -> list[Any]:
     """These rows of `Network.start`'s inputs, with no more padding than they need."""
     kept = slice((inputs[0][rows] != PAD).sum(1).max())
-    cuts = [*[(rows, kept)] * 6, (rows, kept, kept), (rows, slice(None), kept), rows, rows]
-    return [array[cut] for array, cut in zip(inputs, cuts, strict=False)]
+    cuts = {"links": (rows, kept, kept), "pooling": (rows, slice(None), kept), "first_pieces": rows}
+    names = [field.name for field in fields(EncoderInputs)]
+    named = [
+        array[cuts.get(name, (rows, kept))] for name, array in zip(names, inputs, strict=False)
+    ]
+    return named + [rare_pieces[rows] for rare_pieces in inputs[len(names) :]]
 
 
 def piece_span(place: Span, bounds: Sequence[int]) -> Span | None:

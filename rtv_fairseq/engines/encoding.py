@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.decoding.request import Request
+from rtv_fairseq.engines.request import Request
 from rtv_fairseq.terms.model_inputs import EncodedTerm, Sentence, piece_span
 from rtv_fairseq.terms.term import Term, capitalized
 from rtv_fairseq.text.vocabulary import UNK

@@ -18,7 +18,7 @@ class Runner(Protocol):
     def start(self, inputs: Sequence[Any]) -> list[Any]: ...
 
     def step(
-        self, inputs: Sequence[Any], constants: list[Any], past: list[Any]
+        self, inputs: Sequence[Any], encoder_output: list[Any], past: list[Any]
     ) -> tuple[list[Floats], list[Any]]: ...
 
     def zeros(self, shape: tuple[int, ...]) -> Any: ...
@@ -34,22 +34,22 @@ class DecoderState:
         config = runner.config
         shape = len(inputs[0]) * beam, config.decoder_key_heads, 0, config.width // config.heads
         self._runner, self._beam = runner, beam
-        self._constants = runner.start(inputs)
+        self._encoder_output = runner.start(inputs)
         self._cache = [runner.zeros(shape)] * (2 * config.decoder_layers)
 
     def step(self, inputs: Sequence[Any]) -> list[Floats]:
-        logits, self._cache = self._runner.step(inputs, self._constants, self._cache)
+        logits, self._cache = self._runner.step(inputs, self._encoder_output, self._cache)
         return logits
 
     def fork(self, rows: Ints) -> "DecoderState":
         """A copy of these rows, each as a sentence of its own, to take steps that do not count."""
         fork = copy.copy(self)
         fork._beam, fork._cache = 1, [array[rows] for array in self._cache]
-        fork._constants = [array[rows // self._beam] for array in self._constants]
+        fork._encoder_output = [array[rows // self._beam] for array in self._encoder_output]
         return fork
 
     def keep(self, rows: Ints, sentences: Ints | None) -> None:
         """Go on with these rows of the cache and, if any have left, these sentences."""
         self._cache = self._runner.take(self._cache, rows)
         if sentences is not None:
-            self._constants = self._runner.take(self._constants, sentences)
+            self._encoder_output = self._runner.take(self._encoder_output, sentences)

@@ -9,10 +9,10 @@ import numpy as np
 
 from rtv_fairseq.arrays import Floats, Ints, remaining_rows
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.decoding.form_choice import choose_forms
-from rtv_fairseq.decoding.hypotheses import Hypotheses, Hypothesis
-from rtv_fairseq.decoding.runner import DecoderState
-from rtv_fairseq.decoding.spelling import Found, Speller, log_normalizer
+from rtv_fairseq.engines.detokenizer import Detokenizer, Found, log_normalizer
+from rtv_fairseq.engines.term_aware.form_choice import choose_forms
+from rtv_fairseq.engines.term_aware.hypotheses import Hypotheses, Hypothesis
+from rtv_fairseq.runtime.runner import DecoderState
 from rtv_fairseq.text.vocabulary import EOS, PAD
 
 
@@ -23,7 +23,7 @@ class PointerSearch:
     state: DecoderState
     live: Hypotheses
     penalty: Callable[[Hypothesis, int], float]  # for writing a piece next; infinite to bar it
-    speller: Speller
+    detokenizer: Detokenizer
     settings: SearchSettings
 
     def _logits(self, beam: int, normalize: bool) -> tuple[Floats, Floats, Floats | float]:
@@ -42,9 +42,9 @@ class PointerSearch:
     def _advance(self, choices: Sequence[int], pieces: Floats, rows: Ints | None) -> None:
         """`rows` are those of the step's logits, `pieces`, that go on; None for all."""
         forms = None
-        if self.live.has_forms and max(choices) >= self.speller.size:
+        if self.live.has_forms and max(choices) >= self.detokenizer.size:
             logits_of = pieces.__getitem__ if rows is None else lambda some: pieces[rows[some]]
-            forms = choose_forms(self.state, self.live, self.speller, choices, logits_of)
+            forms = choose_forms(self.state, self.live, self.detokenizer, choices, logits_of)
         self.live.advance(choices, forms)
 
     def _best_piece(self, i: int, logits: Floats, column: int) -> tuple[int, float]:
@@ -69,7 +69,7 @@ class PointerSearch:
                 ranked = live.in_turn(terms) if ranked is None else ranked
                 term = int(ranked[i].argmax())
                 if (best := ranked.item(i, term)) + bonus > logit:
-                    choice, logit = self.speller.size + term, best
+                    choice, logit = self.detokenizer.size + term, best
             choices.append(choice)
             logits.append(logit)
         return choices, logits
@@ -115,7 +115,7 @@ class PointerSearch:
                 following = int(totals[i].argmax())
                 heapq.heappush(heap, (-totals.item(i, following), i, following, False))
             if column >= columns:
-                yield -cost, i, self.speller.size + column - columns
+                yield -cost, i, self.detokenizer.size + column - columns
                 continue
             piece = live.lists.pieces.item(row.sentence, column)
             if penalized or not (penalty := self.penalty(row, piece)):

@@ -13,7 +13,7 @@ from rtv_fairseq.arrays import Ints, padded
 from rtv_fairseq.terms.lexical_table import LexicalTable
 from rtv_fairseq.text.vocabulary import PAD
 
-# Of a source piece's translations; fitted on dev.
+# Of a source piece's translations. `benchmarks/constants.py` tries other values on dev.
 _MOST_TRANSLATIONS, _LEAST_SHARE = 32, 0.005
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.config import NetworkConfig
-from rtv_fairseq.decoding.weight_forms import in_form, with_output_layer
+from rtv_fairseq.runtime.weight_forms import in_form, with_output_layer
 from rtv_fairseq.terms.model_inputs import BARRED, encoder_part
 
 _ENCODER_TOKENS = 400  # at a time, so that a layer's output stays in the processor's cache
@@ -28,14 +28,13 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _joined(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """A constant from its parts, padded. The one attention bias is (sentences, 1, 1, length)."""
+def _joined(parts: Sequence[NDArray[Any]], fill: float) -> NDArray[Any]:
+    """One array of the encoder's output from its parts, padded with `fill`."""
     shapes = np.array([part.shape for part in parts])
     if (shapes[:, 1:] == shapes[0, 1:]).all():
         return np.concatenate(parts)
-    is_bias = (shapes[:, 1:-1] == 1).all() and shapes.shape[1] == 4
     shape = shapes[:, 0].sum(), *shapes[:, 1:].max(0)
-    whole, first = np.full(shape, BARRED if is_bias else 0, parts[0].dtype), 0
+    whole, first = np.full(shape, fill, parts[0].dtype), 0
     for part in parts:
         whole[(slice(first, first + len(part)), *map(slice, part.shape[1:]))] = part
         first += len(part)
@@ -91,12 +90,14 @@ class OnnxRunner:
             return self._start(inputs)
         rows = (slice(first, first + size) for first in range(0, sentences, size))
         parts = [self._start(encoder_part(inputs, part)) for part in rows]
-        return [_joined(constant) for constant in zip(*parts, strict=True)]
+        bias = self.config.padding_bias_index
+        arrays = enumerate(zip(*parts, strict=True))
+        return [_joined(array, BARRED if i == bias else 0) for i, array in arrays]
 
     def step(
-        self, inputs: Sequence[Any], constants: list[Any], past: list[Any]
+        self, inputs: Sequence[Any], encoder_output: list[Any], past: list[Any]
     ) -> tuple[list[Floats], list[Any]]:
-        outputs = self._step([*inputs, *constants, *past])
+        outputs = self._step([*inputs, *encoder_output, *past])
         return outputs[: -len(past)], outputs[-len(past) :]
 
     def zeros(self, shape: tuple[int, ...]) -> Floats:

@@ -46,7 +46,7 @@ def log_normalizer(*logits: Floats) -> Floats:
     return np.asarray(peak + np.log(total))
 
 
-class Speller:
+class Detokenizer:
     def __init__(self, vocabulary: Vocabulary, spaced: bool) -> None:
         self.size = len(vocabulary)
         self._surfaces = vocabulary.surfaces

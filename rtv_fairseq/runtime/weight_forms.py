@@ -4,7 +4,7 @@ A processor without VNNI adds the products of two neighbouring weights in 16 bit
 255, so two such integer weights may sum to no more than 128.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -28,27 +28,13 @@ def weight_scales(weight: Floats) -> Floats:
     return np.asarray(np.maximum(_largest(weight), _largest(neighbours)) / 127, np.float32)
 
 
-def _seven_bit_scales(weight: Floats) -> Floats:
-    return np.asarray(_largest(weight) / 63, np.float32)
-
-
-# How each form is scaled, and whether an output has a row of its own, rather than a column.
-_INTEGER_FORMS: dict[str, tuple[Callable[[Floats], Floats], bool]] = {
-    INTEGER: (weight_scales, False),
-    INTEGER_ROWS: (weight_scales, True),
-    "integer": (_seven_bit_scales, False),  # these two are in models of formats 1 and 2
-    "integer_rows": (_seven_bit_scales, True),
-}
-
-
 def in_form(stored: NDArray[Any], form: str) -> NDArray[Any]:
     weight = stored.astype(np.float32)
     if form == FLOAT:
         return weight
-    scales, in_rows = _INTEGER_FORMS[form]
-    weight /= scales(weight)[:, None]
+    weight /= weight_scales(weight)[:, None]
     rows = np.rint(weight, out=weight).astype(np.int8)
-    return rows if in_rows else np.ascontiguousarray(rows.T)
+    return rows if form == INTEGER_ROWS else np.ascontiguousarray(rows.T)
 
 
 def with_output_layer(weights: Mapping[str, Stored], config: NetworkConfig) -> dict[str, Stored]:

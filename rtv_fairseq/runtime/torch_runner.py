@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from rtv_fairseq.arrays import Floats, Ints
-from rtv_fairseq.decoding.bf16_layers import use_bf16_layers
 from rtv_fairseq.network.precision import has_bf16
 from rtv_fairseq.network.stacks import Network
+from rtv_fairseq.runtime.bf16_layers import use_bf16_layers
 
 
 class TorchRunner:
@@ -34,9 +34,9 @@ class TorchRunner:
 
     @torch.no_grad()
     def step(
-        self, inputs: Sequence[Any], constants: list[Tensor], past: list[Tensor]
+        self, inputs: Sequence[Any], encoder_output: list[Tensor], past: list[Tensor]
     ) -> tuple[list[Floats], list[Tensor]]:
-        logits, cache = self.network.step(self._tensors(inputs), constants, past)
+        logits, cache = self.network.step(self._tensors(inputs), encoder_output, past)
         return [x.cpu().numpy() for x in logits], cache
 
     def zeros(self, shape: tuple[int, ...]) -> Tensor:

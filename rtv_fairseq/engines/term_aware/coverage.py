@@ -6,20 +6,20 @@ A small model's commonest faults are to write a word twice, and to leave one out
 from collections import defaultdict
 from typing import Any
 
-from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.engines.detokenizer import Detokenizer
 from rtv_fairseq.terms.model_inputs import EncoderInputs, Sentence
 
-# Fitted on dev.
+# `benchmarks/constants.py` tries other values of these on dev.
 _USES_A_LINK = 2  # the table splits a word's links among its synonyms
 _LEAST_EXPECTED = 0.1
 
 Counts = dict[int, float]  # by piece
 
 
-def expected_words(inputs: EncoderInputs[Any], speller: Speller) -> list[Counts]:
+def expected_words(inputs: EncoderInputs[Any], detokenizer: Detokenizer) -> list[Counts]:
     """For each sentence, the expected count of each piece that opens a content word."""
     in_source = (inputs.owners == 0)[..., None]
-    found = (speller.opens_content[inputs.translations] & in_source).nonzero()
+    found = (detokenizer.opens_content[inputs.translations] & in_source).nonzero()
     expected: list[Counts] = [defaultdict(float) for _ in inputs.tokens]
     columns = found[0], inputs.translations[found], inputs.shares[found]
     for row, piece, share in zip(*(column.tolist() for column in columns), strict=True):

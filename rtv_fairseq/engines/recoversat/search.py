@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rtv_fairseq.arrays import Bools, Floats, Ints, padded, remaining_rows, rows_of
-from rtv_fairseq.decoding.runner import DecoderState, Runner
-from rtv_fairseq.decoding.spelling import Bar, Found, Speller, log_normalizer
+from rtv_fairseq.engines.detokenizer import Bar, Detokenizer, Found, log_normalizer
+from rtv_fairseq.runtime.runner import DecoderState, Runner
 from rtv_fairseq.terms.model_inputs import Sentence
 from rtv_fairseq.terms.segments import assign_terms
 from rtv_fairseq.text.vocabulary import BOS, DEL, EOS, PAD, UNK
@@ -80,7 +80,7 @@ def _avoid_barred_forms(logits: Floats, bar: Bar, sentence: int, written: Sequen
 
 def search_segments(
     runner: Runner,
-    speller: Speller,
+    detokenizer: Detokenizer,
     sentences: Sequence[Sentence],
     bar: Bar | None,
     allow_drop: bool,
@@ -89,7 +89,7 @@ def search_segments(
     """A term opens its segment before anything is written, so it takes its first form."""
     count = runner.config.segments
     state = DecoderState(runner, [padded([[*s.source, EOS] for s in sentences], PAD)])
-    live = _Segments.of(sentences, count, speller.size, allow_drop)
+    live = _Segments.of(sentences, count, detokenizer.size, allow_drop)
     steps: list[Ints] = []
     without_digits = np.array([not sentence.digits for sentence in sentences])
     totals, choices_made = np.zeros((2, len(sentences)))
@@ -101,13 +101,13 @@ def search_segments(
         normalizer = log_normalizer(logits) if scored else 0
 
         logits[:, :EOS] = logits[:, UNK] = -np.inf
-        logits[live.after_term[choosing]] += speller.after_term
+        logits[live.after_term[choosing]] += detokenizer.after_term
         rows, segments = choosing.nonzero()
         owners = live.sentence[rows]
-        logits[without_digits[owners]] += speller.no_digits
+        logits[without_digits[owners]] += detokenizer.no_digits
         if bar:
             if not steps:  # else two segments could spell one word between them
-                logits += speller.after_term
+                logits += detokenizer.after_term
             for row, sentence, segment in zip(logits, owners, segments, strict=True):
                 so_far = [step.item(sentence, segment) for step in steps]
                 _avoid_barred_forms(row, bar, sentence, so_far)

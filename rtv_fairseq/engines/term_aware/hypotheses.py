@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rtv_fairseq.arrays import Floats, Ints
-from rtv_fairseq.decoding.shortlist import Shortlists
-from rtv_fairseq.decoding.spelling import Speller
+from rtv_fairseq.engines.detokenizer import Detokenizer
+from rtv_fairseq.engines.term_aware.shortlist import Shortlists
 from rtv_fairseq.terms.model_inputs import Sentence, pending_weight, predecessors, progress
 from rtv_fairseq.text.vocabulary import BOS, EOS, FIRST_PIECE
 
 _FREE_PER_SOURCE = 2.5
 _FREE_EXTRA = 15
-_ORDER_MEMORY, _ORDER_WEIGHT = 0.9, 2.0  # fitted on dev
+_ORDER_MEMORY, _ORDER_WEIGHT = 0.9, 2.0  # see benchmarks/constants.py
 _BARRED = np.float32(-np.inf)
 
 
@@ -34,6 +34,11 @@ class Hypothesis(NamedTuple):
     forms: tuple[int, ...] = ()  # of the terms that are placed, in their order
 
 
+def _may_now_end(pending: int, has_placed: bool, is_first_step: bool) -> bool:
+    """The guarantee: EOS is barred until the last term is placed, or with none for one step."""
+    return not pending and (has_placed or is_first_step)
+
+
 class Hypotheses:
     """`rows`, and arrays with one row for each of them."""
 
@@ -41,13 +46,13 @@ class Hypotheses:
         self,
         sentences: Sequence[Sentence],
         lists: Shortlists,
-        speller: Speller,
+        detokenizer: Detokenizer,
         in_order: bool,
         bonuses: Sequence[Mapping[int, float]] = (),
         ending: float = 0.0,
     ) -> None:
         """`bonuses` raise each sentence's pieces until they are written. `ending` raises EOS."""
-        self._sentences, self.lists, self._speller = sentences, lists, speller
+        self._sentences, self.lists, self._detokenizer = sentences, lists, detokenizer
         self._in_order = in_order
         self._lengths = [len(sentence.source) for sentence in sentences]
         self._bonuses, self._ending = bonuses or [{}] * len(sentences), ending
@@ -64,7 +69,7 @@ class Hypotheses:
         self._term_mix = np.zeros((len(sentences), 2 * terms), np.float32)
         self._term_bias = np.full((len(sentences), 2 * terms), _BARRED)
         self._piece_bias = self._first_piece_bias()
-        self._after_term = speller.after_term.take(lists.pieces if self.most_pending else [])
+        self._after_term = detokenizer.after_term.take(lists.pieces if self.most_pending else [])
         self._rows_after_term: list[int] = []
         self._successors = []  # by term: the one that waits for it
         for i, listed in enumerate(sentence.terms for sentence in sentences):
@@ -83,7 +88,7 @@ class Hypotheses:
         bias[:, :FIRST_PIECE] = _BARRED
         for i, row in enumerate(self.rows):
             if not self._sentences[i].digits:
-                bias[i] += self._speller.no_digits.take(self.lists.pieces[i])
+                bias[i] += self._detokenizer.no_digits.take(self.lists.pieces[i])
             if not row.free:  # an empty source, which alone may get an empty line
                 bias[i] = _BARRED
                 bias[i, EOS] = _BARRED if row.pending else self._ending
@@ -116,7 +121,7 @@ class Hypotheses:
     def forms_of(self, i: int, choice: int) -> Sequence[list[int]]:
         """The forms of a term that row i places now. There are none if it has only one."""
         row = self.rows[i]
-        term = self._sentences[row.sentence].terms[(choice - self._speller.size) >> 1]
+        term = self._sentences[row.sentence].terms[(choice - self._detokenizer.size) >> 1]
         return term.forms if row.choices else term.opening_forms
 
     def available(self, terms: Floats) -> Floats:
@@ -157,7 +162,7 @@ class Hypotheses:
         return allowed
 
     def _placed(self, i: int, row: Hypothesis, choice: int, form: int) -> Hypothesis:
-        term, pending = (choice - self._speller.size) >> 1, row.pending - 1
+        term, pending = (choice - self._detokenizer.size) >> 1, row.pending - 1
         self._term_bias[i, 2 * term : 2 * term + 2] = _BARRED
         if (successor := self._successors[row.sentence].get(term)) is not None:
             self._term_bias[i, 2 * successor : 2 * successor + 2] = 0
@@ -175,7 +180,7 @@ class Hypotheses:
     def advance(self, choices: Sequence[int], forms: Mapping[int, int] | None = None) -> None:
         """`forms` has the form for each row that places a term of several."""
         self.steps += 1
-        rows, size, most_pending = self.rows, self._speller.size, 0
+        rows, size, most_pending = self.rows, self._detokenizer.size, 0
         self._rows_after_term = []
         for i, choice in enumerate(choices):
             sentence, earlier, _, position, free, pending, taken = rows[i]
@@ -191,8 +196,7 @@ class Hypotheses:
                     self._piece_bias[i, EOS + 1 :] = _BARRED
                 written, position = (*earlier, choice), position + 1
                 rows[i] = Hypothesis(sentence, written, choice, position, free - 1, pending, taken)
-            if pending > most_pending:
-                most_pending = pending
-            elif not pending and (choice >= size or not earlier):  # from now on it may end
+            most_pending = max(most_pending, pending)
+            if _may_now_end(pending, has_placed=choice >= size, is_first_step=not earlier):
                 self._piece_bias[i, EOS] = self._ending
         self.most_pending = most_pending

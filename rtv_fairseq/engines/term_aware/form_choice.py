@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rtv_fairseq.arrays import Floats
-from rtv_fairseq.decoding.hypotheses import Hypotheses
-from rtv_fairseq.decoding.runner import DecoderState
-from rtv_fairseq.decoding.spelling import Speller, log_normalizer
+from rtv_fairseq.engines.detokenizer import Detokenizer, log_normalizer
+from rtv_fairseq.engines.term_aware.hypotheses import Hypotheses
+from rtv_fairseq.runtime.runner import DecoderState
 
 _MARGIN = 3.0  # nats behind the leader, at which a spelling is given up
 _MOST_SPELLINGS = 4  # of one term, at a time
@@ -29,7 +29,12 @@ class _Spelling(NamedTuple):
 
 
 def _extended(
-    spelling: _Spelling, parent: int, depth: int, logits: Floats, live: Hypotheses, speller: Speller
+    spelling: _Spelling,
+    parent: int,
+    depth: int,
+    logits: Floats,
+    live: Hypotheses,
+    detokenizer: Detokenizer,
 ) -> Iterator[_Spelling]:
     """By each next piece that one of its forms has. `logits` are normalised."""
     sentence = live.rows[spelling.row].sentence
@@ -38,7 +43,9 @@ def _extended(
         if len(pieces) > depth:
             by_piece[pieces[depth]][number] = pieces
         else:  # `cell` has to end here, and not grow into `cells`
-            ending = log_normalizer(logits[None] + speller.after_term[live.lists.pieces[sentence]])
+            ending = log_normalizer(
+                logits[None] + detokenizer.after_term[live.lists.pieces[sentence]]
+            )
             yield _Spelling(spelling.score + ending.item(), spelling.row, {number: pieces}, -1)
     for piece, forms in by_piece.items():
         score = spelling.score + logits.item(live.lists.columns.item(sentence, piece))
@@ -61,12 +68,12 @@ def _leaders(spellings: list[_Spelling]) -> list[_Spelling]:
 def choose_forms(
     state: DecoderState,
     live: Hypotheses,
-    speller: Speller,
+    detokenizer: Detokenizer,
     choices: Sequence[int],
     logits_of: Callable[[list[int]], Floats],
 ) -> dict[int, int]:
     """The form for each row whose choice is a term of several. `logits_of` gives rows' logits."""
-    placing = (row for row, choice in enumerate(choices) if choice >= speller.size)
+    placing = (row for row, choice in enumerate(choices) if choice >= detokenizer.size)
     going_on = [
         _Spelling(0.0, row, dict(enumerate(forms)), row)
         for row in placing
@@ -82,7 +89,7 @@ def choose_forms(
         by_row: dict[int, list[_Spelling]] = defaultdict(list)
         logits = logits - log_normalizer(logits)[:, None]
         for spelling, parent, own in zip(going_on, parents, logits, strict=True):
-            by_row[spelling.row] += _extended(spelling, parent, depth, own, live, speller)
+            by_row[spelling.row] += _extended(spelling, parent, depth, own, live, detokenizer)
         for spelling in complete:
             by_row[spelling.row].append(spelling)
         going_on, complete = [], []

@@ -1,1 +1,0 @@
-"""Search, and the guarantee. It is NumPy code; a `Runner` does the network's part."""

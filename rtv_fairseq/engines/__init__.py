@@ -1,0 +1,1 @@
+"""Requests to translations: one engine for each kind of model."""

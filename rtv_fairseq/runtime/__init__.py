@@ -1,0 +1,1 @@
+"""Running a network: in torch or ONNX Runtime, on one thread or several."""
