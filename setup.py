@@ -25,6 +25,6 @@ setup(
         "torch>=2.10,<3",
         *requirements("runtime"),
     ],
-    extras_require={"recipes": requirements("recipes")},
+    extras_require={name: requirements(name) for name in ("recipes", "pretrained")},
     entry_points={"console_scripts": ["rtv = rtv_fairseq.cli.main:main"]},
 )

@@ -5,10 +5,10 @@ from argparse import ArgumentParser
 
 import sacrebleu
 
+from rtv_fairseq import Translator
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request
-from rtv_fairseq.exported.folder import load_engine, open_model
 from rtv_fairseq.models.loading import model_of
 from rtv_fairseq.tasks.checkpoints import read_checkpoint
 from rtv_fairseq.terms.term import Term
@@ -30,7 +30,7 @@ def listed(reference: str) -> dict[str, Term]:
 
 def engine_of(model: str | None, data: str | None) -> Engine:
     if not (model and data):
-        return load_engine(open_model(model), "cpu", "auto", None)
+        return Translator(model).engine
     loaded = model_of(read_checkpoint(model), model, assets := Assets(data))
     return loaded.engine(assets, exact=False)
 

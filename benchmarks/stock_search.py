@@ -30,8 +30,12 @@ def n_best(
         printed = run("fairseq-interactive", *flags, "--buffer-size", 2000, stdin=lines)
         with replacing_file(saved) as staged:
             staged.write_text(printed, "utf-8")
+    return read_n_best(read_lines(saved))
+
+
+def read_n_best(printed: list[str]) -> list[list[Hypothesis]]:
     found, text = defaultdict(list), ""
-    for line in read_lines(saved):
+    for line in printed:
         if line.startswith("D-"):
             text = line.split("\t", 2)[2]
         elif line.startswith("P-"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import TypeVar
 
-from rtv_fairseq.runtime.onnx_runner import usable_cores
+from rtv_fairseq.runtime.hardware import usable_cores
 
 Job = Callable[[], object]
 Name = TypeVar("Name")

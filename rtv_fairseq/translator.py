@@ -11,15 +11,18 @@ from rtv_fairseq.documents.requests import checked_requests
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.errors import RtvError
-from rtv_fairseq.exported.folder import load_engine, open_model
 from rtv_fairseq.glossary.matching import Glossary, GlossaryLike
+from rtv_fairseq.loading import open_engine
+from rtv_fairseq.runtime.hardware import Hardware
 from rtv_fairseq.text.files import PathLike
 
 _LINES_AT_ONCE = 4_096  # enough to batch well; memory does not grow past it
 
 
 class Translator:
-    """Translates with an exported model, or the bundled one. Threads may share it.
+    """Translates with an exported model, one of Hugging Face, or the bundled one.
+
+    Threads may share it. The languages are for a model that has several.
 
     `precision` "auto" is integer arithmetic on a CPU and bf16 on CUDA; "fp32" runs the network as
     it was trained. `threads` limits the cores that "auto" uses on a CPU. With `exact_terms`, a
@@ -30,6 +33,8 @@ class Translator:
         self,
         model: PathLike | None = None,
         *,
+        source_lang: str | None = None,
+        target_lang: str | None = None,
         beam: int = 1,
         order: str | None = None,
         allow_drop: bool = False,
@@ -39,7 +44,8 @@ class Translator:
         threads: int | None = None,
         exact_terms: bool = False,
     ) -> None:
-        self.engine: Engine = load_engine(open_model(model), device, precision, threads)
+        hardware = Hardware.of(device, precision, threads)
+        self.engine: Engine = open_engine(model, (source_lang, target_lang), hardware)
         self.options = SearchOptions(beam, order, allow_drop, seed)
         self.engine.check(self.options)
         self.source_lang = self.engine.source_lang

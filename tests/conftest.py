@@ -5,7 +5,7 @@ import torch
 from hypothesis import HealthCheck, settings
 from toy import pairs, rtv, train, write_split
 
-from rtv_fairseq import Translator, translator
+from rtv_fairseq import BUNDLED, Translator, translator
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.config import NetworkConfig, SearchSettings
 from rtv_fairseq.engines.own import own_engine
@@ -88,7 +88,7 @@ def untrained(assets):
 @pytest.fixture(scope="session")
 def babbling(untrained, kind):
     """A `Translator` with the bundled vocabularies and random weights: it writes anything."""
-    with mock.patch.object(translator, "load_engine", lambda assets, *_: untrained(kind, assets)):
+    with mock.patch.object(translator, "open_engine", lambda *_: untrained(kind, Assets(BUNDLED))):
         return Translator()
 
 

@@ -152,13 +152,11 @@ def test_an_encoder_of_another_size_is_refused(data, transformer, tmp_path):
     assert_refused(result, transformer, "encoder")
 
 
-def test_a_stock_transformer_gives_finished_text_and_takes_no_terms(data, transformer):
+def test_a_stock_transformer_gives_finished_text(data, transformer):
     flags = "--path", transformer, "--max-len-b", 5
     outputs = translations(fairseq("generate", data, *flags))
     assert len(outputs) == 11
     assert "▁" not in "".join(outputs)
-    result = fairseq("generate", data, *flags, "--rtv-file", data / "test.rtv", check=False)
-    assert_refused(result, "--rtv-file")
 
 
 def test_tuned_settings_stay_with_the_model(data, checkpoints, tmp_path, monkeypatch):

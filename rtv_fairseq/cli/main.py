@@ -16,6 +16,7 @@ from rtv_fairseq.errors import RtvError
 _TERM_FILE = "the terms for each line: tab-separated, in WAT's layout, or JSON Lines"
 _GLOSSARY = "source terms and their translations: CSV, TSV, xlsx or TBX"
 _MODEL = "a folder from `rtv export` (default: the bundled Japanese-English model)"
+_ANY_MODEL = f"a Hugging Face name or folder, or {_MODEL}"
 _OUTPUT = "write here, once the job is complete (default: standard output)"
 
 
@@ -31,13 +32,19 @@ def _minutes(text: str) -> float:
     return float(text)
 
 
+def _add_languages(add: Any) -> None:
+    add("-s", "--source-lang", help="a code such as ja, where the model or file does not say")
+    add("-t", "--target-lang")
+
+
 def _add_translating(command: Any) -> None:
     add = command("translate", "translate text or XLIFF, with every term in the output")
     add("input", nargs="?", help="one sentence or paragraph a line, or XLIFF (default: stdin)")
     add("--rtv-file", help=_TERM_FILE)
     add("--glossary", help=_GLOSSARY)
     add("--exact-terms", action="store_true", help="glossary terms as typed, never inflected")
-    add("--model", help=_MODEL)
+    add("--model", help=_ANY_MODEL)
+    _add_languages(add)
     add("--beam", type=_positive, default=1, help="wider is better and slower (default: 1)")
     add("-o", "--output", help=_OUTPUT)
     add(
@@ -56,7 +63,8 @@ def _add_translating(command: Any) -> None:
     add("input")
     add("--glossary", required=True, help=_GLOSSARY)
     add("--ref", help="keep only the terms that these references have, spelt as they are there")
-    add("--model", help=f"gives the languages and picks among translations: {_MODEL}")
+    add("--model", help=f"gives the languages and picks among translations: {_ANY_MODEL}")
+    _add_languages(add)
     add("-o", "--output", help=_OUTPUT)
 
     add = command("order", "sort each line's terms by word alignment, as in the paper")
@@ -136,6 +144,14 @@ def _add_checkpoints(command: Any) -> None:
     add = command("export", "make a model folder from a checkpoint")
     add("checkpoint")
     add("--data", required=True, help="the data folder that it was trained on")
+    add(
+        "--sentencepiece-model",
+        nargs="+",
+        type=Path,
+        metavar="SPM",
+        help="a stock Transformer's: one for both languages, or the source's and the target's",
+    )
+    _add_languages(add)
     add("--out", required=True, metavar="MODEL")
 
 

@@ -22,7 +22,9 @@ def _chosen(translator: Translator, requests: list[Request]) -> list[list[str]]:
 
 def run(args: Namespace) -> None:
     with output(args.output, [args.input, args.glossary, args.ref]) as file:
-        translator = Translator(args.model, exact_terms=True)
+        translator = Translator(
+            args.model, source_lang=args.source_lang, target_lang=args.target_lang, exact_terms=True
+        )
         requests = [Request(source) for source in read_sources(args.input)]
         names = line_names(args.input, len(requests))
         matches = translator.glossary_terms.find(

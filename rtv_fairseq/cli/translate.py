@@ -68,6 +68,8 @@ class _Job:
         self.lines_done = 0  # of a stream; a hidden progress bar does not count
         self.translator = Translator(
             args.model,
+            source_lang=args.source_lang,
+            target_lang=args.target_lang,
             beam=args.beam,
             order=args.rtv_order,
             allow_drop=args.rtv_allow_drop,

@@ -8,6 +8,7 @@ from rtv_fairseq.documents.layout import Part
 from rtv_fairseq.documents.sentence_assignment import assign_sentences
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request, Translation
+from rtv_fairseq.errors import RtvError
 from rtv_fairseq.text.sentences import split_line
 from rtv_fairseq.text.words import Span, is_spaced_letter, uses_spaces
 
@@ -29,10 +30,27 @@ def in_characters(longest: int, language: str) -> int:
     return longest * (_SPACED_SCRIPT_FACTOR if uses_spaces(language) else 1)
 
 
+def _within_positions(line: Request, part: Part, engine: Engine) -> list[Part]:
+    """The part in as many pieces as it takes for the model to have positions for each."""
+    (start, end), text = part.span, line.source[part.span[0] : part.span[1]]
+    if engine.fits(text):
+        return [part]
+    places = (term.place for term in line.terms if term.place)
+    whole = [(a - start, b - start) for a, b in places if start <= a < end]
+    spans = split_line(text, engine.source_lang, max(len(text) * 2 // 3, 1), False, whole)
+    if len(spans) == 1:
+        raise RtvError(f"{text[:40]!r}... is too long for the model, and cannot be cut.")
+    parts = [Part((start + a, start + b), opens_cell=False) for a, b in spans]
+    parts[0] = parts[0]._replace(before=part.before, opens_cell=part.opens_cell)
+    parts[-1] = parts[-1]._replace(after=part.after)
+    return [piece for each in parts for piece in _within_positions(line, each, engine)]
+
+
 def share_out(
     line: Request, parts: Sequence[Part], engine: Engine, options: SearchOptions
 ) -> list[Share]:
     source, terms, reference, barred = line
+    parts = [piece for part in parts for piece in _within_positions(line, part, engine)]
     spans, order = [part.span for part in parts], engine.order_of(options)
     if spans == [(0, len(source))]:
         return [Share(parts[0], line, range(len(terms)))]

@@ -54,6 +54,10 @@ class Engine(ABC):
         """Where the words that each term translates start; infinity where that is not known."""
         return [span[0] if span else math.inf for span in locate(terms, source)]
 
+    def fits(self, source: str) -> bool:
+        """Whether the model has positions for so long a sentence."""
+        return True
+
     def ranked(self, source_term: str, translations: Sequence[str]) -> list[str]:
         """The likeliest translation first."""
         return list(translations)
@@ -85,7 +89,7 @@ class Engine(ABC):
         again = {
             i: request._replace(barred=request.barred.strictly(request.terms))
             for i, (request, result) in enumerate(zip(requests, results, strict=True))
-            if request.barred.is_broken_by(result.text, result.places)
+            if any(request.barred.violations(result.text, result.places))
         }
         if again:
             retried = self.search(list(again.values()), options, strict=True)

@@ -1,6 +1,5 @@
 """Opening an exported model. Nothing in it is unpickled."""
 
-import ctypes
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -13,12 +12,11 @@ from rtv_fairseq.config import NetworkConfig, SearchSettings
 from rtv_fairseq.engines.engine import Engine
 from rtv_fairseq.engines.own import own_engine
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.runtime.hardware import Hardware
 from rtv_fairseq.runtime.runner import Runner
 from rtv_fairseq.text.files import PathLike
 
 WEIGHTS = "weights.safetensors"
-DEVICES = ("auto", "cpu", "cuda")
-PRECISIONS = ("auto", "fp32")
 
 
 def graph_file(name: str) -> str:
@@ -50,16 +48,6 @@ def verify(assets: Assets) -> None:
                 raise ValueError("it has changed since it was exported")
 
 
-def _has_cuda() -> bool:
-    try:  # without a driver, importing torch to ask would only cost a second
-        ctypes.CDLL("libcuda.so.1")
-    except OSError:
-        return False
-    import torch
-
-    return torch.cuda.is_available()
-
-
 def _torch_runner(assets: Assets, config: NetworkConfig, device: str, exact: bool) -> Runner:
     from safetensors.torch import load_file
 
@@ -82,21 +70,13 @@ def _onnx_runner(assets: Assets, config: NetworkConfig, threads: int | None) -> 
         return OnnxRunner(config, graphs, needs, weights, threads)
 
 
-def load_engine(assets: Assets, device: str, precision: str, threads: int | None) -> Engine:
-    for name, value, allowed in (("device", device, DEVICES), ("precision", precision, PRECISIONS)):
-        if value not in allowed:
-            raise RtvError(f"The {name} must be one of {', '.join(allowed)}, not {value!r}.")
-    if threads is not None and threads < 1:
-        raise RtvError(f"The number of threads must be at least 1, not {threads}.")
+def load_engine(assets: Assets, hardware: Hardware) -> Engine:
     verify(assets)
     with reading(assets.folder / MANIFEST):
         config = NetworkConfig(**assets.manifest["network"])
         settings = SearchSettings(**assets.manifest["search"])
-    on_cuda = device != "cpu" and _has_cuda()
-    if device == "cuda" and not on_cuda:
-        raise RtvError("CUDA was asked for, but torch finds no GPU.")
-    if on_cuda or precision == "fp32":
-        runner = _torch_runner(assets, config, "cuda" if on_cuda else "cpu", precision == "fp32")
+    if hardware.device == "cuda" or hardware.exact:
+        runner = _torch_runner(assets, config, hardware.device, hardware.exact)
     else:
-        runner = _onnx_runner(assets, config, threads)
+        runner = _onnx_runner(assets, config, hardware.threads)
     return own_engine(runner, assets, settings)

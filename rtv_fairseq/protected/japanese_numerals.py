@@ -22,7 +22,7 @@ _NUMERAL = re.compile(
     r"(?:(?<![A-Za-z0-9%}][-‐./:,+=×])|(?![0-9]))(?<![^0-9]%)"
     rf"(?P<prefix>第|午[前後])? ?(?P<sign>{SIGN}|マイナス)?"
     rf"(?P<low>{_NUMBER}|元(?=年))(?: ?[-−–~〜～] ?(?P<high>{_NUMBER}))?"
-    rf"(?:(?<![0-9]) ?(?P<symbol>{UNIT})|(?(high) ?(?P<after_range>{UNIT})|(?!)))?"
+    rf"(?: ?(?P<symbol>{UNIT}))?"
     rf"(?![-‐./:,+=×]?[A-Za-z0-9_%°℃]|[{_KANJI}万億兆](?<![0-9].))(?: ?(?P<unit>{_UNIT}))?"
 )
 _IN_MYRIADS = re.compile("([^万億兆]+)([万億兆]?)")
@@ -131,8 +131,8 @@ def numerals(text: str) -> Iterator[Numeral]:
     """Those of narrowed text, but for digits that belong to a longer token, such as 1.2.3."""
     for match in _NUMERAL.finditer(text):
         (start, end), low, unit = match.span(), match["low"], match["unit"] or ""
-        symbol = match["symbol"] or match["after_range"] or ""
-        figures_end = max(map(match.end, ("low", "high", "symbol", "after_range")))
+        symbol = match["symbol"] or ""
+        figures_end = max(map(match.end, ("low", "high", "symbol")))
         if unit and (symbol or not _is_a_unit(text, unit, end)):
             unit, end = "", figures_end
         try:

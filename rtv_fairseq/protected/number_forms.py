@@ -33,6 +33,7 @@ SPELT = (*range(21), *range(30, 100, 10))  # the numbers that may be written as 
 SCALES = (10**2, 10**3, 10**6, 10**9, 10**12)
 _COMPACT_FROM, _COMPACT_DIGITS = 10**6, 4
 _NO_SYMBOL = ("second", "minute", "hour", "day", "week", "month", "year", "tonne", "degree")
+_LONGEST_UNGROUPED = 7  # more digits with no separator are a code, and not an amount
 _LEAP_YEAR = 2000
 _ENGLISH_NOUNS = {NTH_CENTURY: "century", NTH_YEAR: "year", NTH_DAY: "day"}
 _ENGLISH_ADVERBS: dict[tuple[Decimal, ...], str] = {(Decimal(1),): "once", (Decimal(2),): "twice"}
@@ -93,7 +94,8 @@ class NumberWriter:
 
     def _cardinals(self, amount: Decimal, digits: str) -> list[str]:
         """`digits` are the amount as it was typed, if it was in digits."""
-        if digits[:1] == "0" and digits.isdigit() and amount:
+        is_a_code = digits[:1] == "0" and amount or len(digits) > _LONGEST_UNGROUPED
+        if digits.isdigit() and is_a_code:
             return [digits]
         forms = [self.decimal(amount)]
         if digits.isdigit():

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import accumulate, cycle
 
 from rtv_fairseq.protected.finder import Protected
-from rtv_fairseq.terms.term import Term
+from rtv_fairseq.terms.term import Term, stand_in_names
 
-_NAMES, _COUNTS = "XYZWV", ("12", "13", "14")
+_COUNTS = ("12", "13", "14")
 _INTEGER = re.compile(r"%(?:\d+\$)?l*[diu]")
 _COUNTER = re.compile(" ?[件個回人名枚本台行秒分時日年つ]")
 
@@ -17,7 +17,8 @@ def with_stand_ins(
 ) -> tuple[str, list[Term]]:
     """The new source, and the terms `others` and then `found` with their places in it."""
     terms, characters = list(others), None
-    names, counts = cycle(_NAMES), cycle(_COUNTS)
+    has_opaque = any(item.is_opaque for item in found)
+    names, counts = stand_in_names(source if has_opaque else ""), cycle(_COUNTS)
     for term, shown, is_opaque in found:
         assert term.place
         start, end = term.place

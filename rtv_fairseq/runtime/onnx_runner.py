@@ -3,7 +3,6 @@
 The graphs hold no large weights. Each is named for the stored weight that it is made from.
 """
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from rtv_fairseq.arrays import Floats, Ints
 from rtv_fairseq.config import NetworkConfig
+from rtv_fairseq.runtime.hardware import usable_cores
 from rtv_fairseq.runtime.weight_forms import in_form, with_output_layer
 from rtv_fairseq.terms.model_inputs import BARRED, encoder_part
 
@@ -22,10 +22,6 @@ _MOST_WORKERS = 4
 
 # For a program that loaded ONNX Runtime before this package could set ORT_DISABLE_TELEMETRY.
 onnxruntime.disable_telemetry_events()
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _joined(parts: Sequence[NDArray[Any]], fill: float) -> NDArray[Any]:

@@ -11,8 +11,15 @@ from torch import Tensor
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.text.files import PathLike
 
+
+class _Meter:
+    """Stands in for the training statistics that older releases of fairseq stored as objects."""
+
+
 # fairseq checkpoints hold a Namespace. Allowing it keeps `weights_only` loading on.
 torch.serialization.add_safe_globals([argparse.Namespace])
+_OLD_METERS = [(_Meter, f"fairseq.meters.{kind}Meter") for kind in ("Average", "Time", "Stopwatch")]
+torch.serialization.add_safe_globals(_OLD_METERS)  # type: ignore[arg-type]
 
 
 def read_checkpoint(path: PathLike) -> dict[str, Any]:
@@ -24,9 +31,27 @@ def read_checkpoint(path: PathLike) -> dict[str, Any]:
         raise RtvError(
             f"{path} is not a checkpoint, is damaged, or holds more than weights and settings."
         ) from None
-    if not isinstance(checkpoint, dict) or not {"model", "cfg"} <= checkpoint.keys():
+    keys = checkpoint.keys() if isinstance(checkpoint, dict) else set()
+    if "model" not in keys or not keys & {"cfg", "args"}:
         raise RtvError(f"{path} is not a fairseq checkpoint.")
     return checkpoint
+
+
+def flat_flags(config: Any) -> argparse.Namespace:
+    """A model's or a task's settings as flags, whether hydra or the command line gave them."""
+    if isinstance(config, argparse.Namespace):
+        return config
+    flags = {}
+    for name, value in dict(config or {}).items():
+        parts = value.items() if isinstance(value, Mapping) else ()
+        flags |= {f"{name}_{key}": part for key, part in parts} or {name: value}
+    given = {name: value for name, value in flags.items() if value is not None}
+    return argparse.Namespace(**{"arch": flags.get("_name"), **given})
+
+
+def stored_flags(checkpoint: Mapping[str, Any], part: str) -> argparse.Namespace:
+    """Those of the `model` or the `task`."""
+    return flat_flags(checkpoint.get("args") or (checkpoint.get("cfg") or {}).get(part))
 
 
 def size_difference(given: Mapping[str, Tensor], own: Mapping[str, Tensor]) -> str | None:

@@ -31,6 +31,11 @@ class RestrictedTranslationConfig(TranslationConfig):
         default=None,
         metadata={"help": "start from an exported model with other vocabularies, or fewer layers"},
     )
+    rtv_target_sentencepiece_model: Optional[str] = field(
+        default=None,
+        metadata={"help": "a stock Transformer's, if --sentencepiece-model is the source's alone"},
+    )
+    constraints: Optional[str] = II("generation.constraints")
     seed: int = II("common.seed")
     checkpoint_paths: Optional[str] = II("common_eval.path")
     starting_model: Optional[str] = II("checkpoint.finetune_from_model")

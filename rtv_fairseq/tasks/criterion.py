@@ -24,7 +24,7 @@ class ScoredPositionsCriterion(LabelSmoothedCrossEntropyCriterion):
                 scored = target != self.padding_idx
                 weight = model.decoder.output_projection.weight
                 scores = log_probabilities(output[0][scored], weight, target[scored])
-        loss, nll = scores.losses(self.eps, len(self.task.assets.target))
+        loss, nll = scores.losses(self.eps, len(self.task.target_dictionary))
         size = len(target) if self.sentence_avg else sample["ntokens"]
         log = {
             "loss": loss.detach(),

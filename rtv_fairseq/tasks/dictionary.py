@@ -4,7 +4,7 @@ What the vocabulary cannot spell travels as bytes, with ids far above those of a
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fairseq.data import Dictionary
@@ -12,6 +12,7 @@ from fairseq.data import Dictionary
 from rtv_fairseq.text.vocabulary import SPACE, Vocabulary
 
 _FIRST_BYTE = 1 << 24
+_UNKNOWN = "\ufffd"  # for a piece that was lost when the text was binarised
 _BYTE_SYMBOL = re.compile("<0x([0-9A-F]{2})>")
 
 
@@ -36,27 +37,40 @@ class TextDictionary(Dictionary):
 class TextCodec:
     """Exact text to ids and back. `encode` and `decode` are what fairseq asks of a BPE."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, dictionary: TextDictionary) -> None:
+        self._vocabulary, self._dictionary = vocabulary, dictionary
+
+    def _symbols(self, text: str) -> Iterator[str]:
+        vocabulary, spaced, done = (
+            self._vocabulary,
+            " " + text,
+            0,
+        )  # SentencePiece puts a space first
+        for piece, (_, end) in (*vocabulary.spans(text), (0, (0, len(text)))) if text else ():
+            if surface := spaced[done : end + 1]:
+                symbol, done = vocabulary.pieces[piece], end + 1
+                if surface == vocabulary.surfaces[piece] and symbol in self._dictionary:
+                    yield symbol
+                else:
+                    yield from (_byte_symbol(_FIRST_BYTE + byte) for byte in surface.encode())
 
     def ids(self, text: str) -> list[int]:
-        ids: list[int] = []
-        spaced, done = " " + text, 0  # SentencePiece puts a space first
-        for piece, (_, end) in (*self._vocabulary.spans(text), (0, (0, len(text)))):
-            if surface := spaced[done : end + 1]:
-                exact = surface == self._vocabulary.surfaces[piece]
-                ids += [piece] if exact else [_FIRST_BYTE + byte for byte in surface.encode()]
-                done = end + 1
-        return ids if text else []
+        return list(map(self._dictionary.index, self._symbols(text)))
+
+    def piece_ids(self, text: str) -> list[int]:
+        """As a stock model reads it, with an unknown piece for what it cannot spell."""
+        pieces = (self._vocabulary.pieces[piece] for piece in self._vocabulary.encode(text))
+        return list(map(self._dictionary.index, pieces))
 
     def text(self, ids: Iterable[int]) -> str:
-        surfaces = self._vocabulary.surfaces
-        parts = (surfaces[i].encode() if i < _FIRST_BYTE else bytes([i - _FIRST_BYTE]) for i in ids)
-        return b"".join(parts).decode().removeprefix(" ")
+        dictionary = self._dictionary
+        kept = (i for i in ids if i >= dictionary.unk())
+        return self.decode(
+            " ".join(_UNKNOWN if i == dictionary.unk() else dictionary[i] for i in kept)
+        )
 
     def encode(self, text: str) -> str:
-        pieces = self._vocabulary.pieces
-        return " ".join(pieces[i] if i < _FIRST_BYTE else _byte_symbol(i) for i in self.ids(text))
+        return " ".join(self._symbols(text))
 
     def decode(self, symbols: str) -> str:
         def spelt(symbol: str) -> bytes:

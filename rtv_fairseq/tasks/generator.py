@@ -1,17 +1,25 @@
 """The shared search, in the form in which fairseq's commands call a generator."""
 
 import logging
+import tempfile
+from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import torch
 from fairseq.dataclass.configs import GenerationConfig
+from fairseq.models.transformer import TransformerModel, TransformerModelBase
+from omegaconf import DictConfig
 
 from rtv_fairseq.documents.paragraphs import translate_test_lines
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request, Translation
-from rtv_fairseq.errors import RtvError
+from rtv_fairseq.errors import RtvError, needing_extra
+from rtv_fairseq.runtime.hardware import Hardware
+from rtv_fairseq.tasks.checkpoints import flat_flags
+from rtv_fairseq.tasks.data_folder import DataFolder
 from rtv_fairseq.tasks.dictionary import TextCodec
 from rtv_fairseq.text.vocabulary import EOS
 
@@ -26,6 +34,22 @@ def refuse_unsupported(args: Any) -> None:
         given = getattr(args, name, None)
         if name not in _SUPPORTED and given is not None and given != default:
             raise RtvError(f"--{name.replace('_', '-')} is not supported by this model's search.")
+
+
+def stock_engine(model: Any, data: DataFolder, exact: bool) -> Engine:
+    """For a stock Transformer that fairseq has loaded."""
+    if type(model) is not TransformerModel and type(model) is not TransformerModelBase:
+        raise RtvError("Terms need a recoversat, rtv_transformer or stock Transformer model.")
+    with needing_extra("pretrained", "This is a stock Transformer with terms"):
+        from rtv_fairseq.pretrained.folder import load_converted
+        from rtv_fairseq.pretrained.stock_fairseq import convert
+    config = model.cfg if isinstance(model.cfg, DictConfig) else asdict(model.cfg)
+    flags = Namespace(**vars(flat_flags(config)) | {"arch": "transformer"})
+    weights = {name: weight.cpu() for name, weight in model.state_dict().items()}
+    hardware = Hardware(next(model.parameters()).device.type, exact)
+    with tempfile.TemporaryDirectory() as folder:
+        convert(flags, weights, data.path, data.languages, data.tokenizers, Path(folder))
+        return load_converted(Path(folder), "The model", (None, None), hardware)
 
 
 class RestrictedGenerator:

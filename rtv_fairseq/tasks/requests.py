@@ -6,9 +6,10 @@ from typing import Any
 from fairseq.token_generation_constraints import unpack_constraints
 from torch import Tensor
 
-from rtv_fairseq.assets import Assets, HeldOut
+from rtv_fairseq.assets import HeldOut
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.tasks.data_folder import DataFolder
 from rtv_fairseq.tasks.dictionary import TextCodec
 from rtv_fairseq.terms.term_file import read_terms
 
@@ -16,15 +17,18 @@ from rtv_fairseq.terms.term_file import read_terms
 class Requests:
     """A split's lines are looked up by id. Typed lines have none, and are spelt by their tokens."""
 
-    def __init__(self, assets: Assets) -> None:
-        self.source_codec, self.target_codec = TextCodec(assets.source), TextCodec(assets.target)
+    def __init__(self, data: DataFolder, dictionaries: Sequence[Any]) -> None:
+        self.source_codec, self.target_codec = (
+            TextCodec(data.vocabulary(side), dictionary)
+            for side, dictionary in enumerate(dictionaries)
+        )
         self.by_split: dict[str, list[Request]] = {}
-        self._assets = assets
+        self._data = data
         self._lines_typed = 0
 
     def _text(self, split: str, pairs: Any) -> HeldOut:
-        """The raw text, or for the training set what its ids spell."""
-        if held_out := self._assets.held_out(split):
+        """The raw text, or where there is none, what its ids spell."""
+        if self._data.assets and (held_out := self._data.assets.held_out(split)):
             return held_out
         sources = [self.source_codec.text(ids.tolist()) for ids in pairs.src]
         references = [self.target_codec.text(ids.tolist()) for ids in pairs.tgt or ()]
@@ -35,7 +39,7 @@ class Requests:
     ) -> None:
         """Validation uses its split's own terms, and generation those of `term_file` alone."""
         sources, references, terms = self._text(split, pairs)
-        name = f"the {split} split of {self._assets.folder}"
+        name = f"the {split} split of {self._data.path}"
         if not validating:
             terms = read_terms(term_file, len(sources), name) if term_file else [[]] * len(sources)
         if oracle and not any(references):

@@ -22,10 +22,11 @@ from rtv_fairseq.errors import RtvError
 from rtv_fairseq.scoring.corpus import tokenizer_for
 from rtv_fairseq.tasks.config import RestrictedTranslationConfig
 from rtv_fairseq.tasks.criterion import ScoredPositionsCriterion
+from rtv_fairseq.tasks.data_folder import DataFolder
 from rtv_fairseq.tasks.dataset import RestrictedDataset
 from rtv_fairseq.tasks.dictionary import TextCodec, TextDictionary
 from rtv_fairseq.tasks.finetuning import is_resuming, start_from, take_layers_from
-from rtv_fairseq.tasks.generator import RestrictedGenerator
+from rtv_fairseq.tasks.generator import RestrictedGenerator, stock_engine
 from rtv_fairseq.tasks.requests import Requests
 from rtv_fairseq.tasks.validation_bleu import bleu_log, reduce_bleu
 from rtv_fairseq.text.vocabulary import EOS
@@ -36,8 +37,13 @@ logger = logging.getLogger(__name__)
 Sample = dict[str, Any]
 
 
-def _places_terms(model: Any) -> bool:
-    return hasattr(model, "network")
+def _data_folder(cfg: RestrictedTranslationConfig) -> DataFolder:
+    bpe = cfg._get_root().get("bpe") if isinstance(cfg, DictConfig) else None
+    tokenizers = getattr(bpe, "sentencepiece_model", None), cfg.rtv_target_sentencepiece_model
+    languages = cfg.source_lang, cfg.target_lang
+    return DataFolder.open(
+        utils.split_paths(cfg.data)[0], languages, list(filter(None, tokenizers))
+    )
 
 
 @register_task("restricted_translation", dataclass=RestrictedTranslationConfig)
@@ -46,19 +52,25 @@ class RestrictedTranslationTask(TranslationTask):
 
     def __init__(self, cfg: RestrictedTranslationConfig, src_dict: Any, tgt_dict: Any) -> None:
         super().__init__(cfg, src_dict, tgt_dict)
-        self.assets = Assets(utils.split_paths(cfg.data)[0])
-        self._requests = Requests(self.assets)
+        self._data = _data_folder(cfg)
+        self._requests = Requests(self._data, (src_dict, tgt_dict))
         self._model: Any = None
         self._computes_loss = False
         self._updates_an_epoch = 0
 
+    @property
+    def assets(self) -> Assets:
+        """Our own models need them. For a stock data folder, this raises the error that says so."""
+        return self._data.assets or Assets(self._data.path)
+
+    def _places_terms(self, model: Any) -> bool:
+        """A stock Transformer keeps fairseq's search unless it is given terms."""
+        has_terms = (self.cfg.rtv_file or self.cfg.constraints) and not self._computes_loss
+        return hasattr(model, "network") or bool(has_terms)
+
     @classmethod
     def setup_task(cls, cfg: RestrictedTranslationConfig, **kwargs: Any) -> Any:
-        assets = Assets(utils.split_paths(cfg.data)[0])
-        languages = assets.source_lang, assets.target_lang
-        if (cfg.source_lang or languages[0], cfg.target_lang or languages[1]) != languages:
-            raise RtvError(f"{assets.folder} is for {' to '.join(languages)} only.")
-        cfg.source_lang, cfg.target_lang = languages
+        cfg.source_lang, cfg.target_lang = _data_folder(cfg).languages
         for path in utils.split_paths(cfg.checkpoint_paths or ""):
             if path and not os.path.isfile(path):
                 raise RtvError(f"There is no checkpoint {path}.")
@@ -107,7 +119,7 @@ class RestrictedTranslationTask(TranslationTask):
             super().load_dataset(split, epoch, combine)
         except FileNotFoundError:
             raise RtvError(f"{self.cfg.data} has no split named {split!r}.") from None
-        if self.cfg.language_model and _places_terms(self._model):
+        if self.cfg.language_model and self._places_terms(self._model):
             # fairseq would load it before it builds the generator, which refuses the other flags.
             raise RtvError("--lm-path is not supported by this model's search.")
         pairs, training = self.datasets[split], split == self.cfg.train_subset
@@ -118,7 +130,7 @@ class RestrictedTranslationTask(TranslationTask):
             self._requests.load(split, pairs, self.cfg.rtv_file, self._computes_loss, oracle)
 
     def filter_indices_by_size(self, indices: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
-        if _places_terms(self._model) and not self._computes_loss:
+        if self._places_terms(self._model) and not self._computes_loss:
             return indices  # a long line is translated in parts
         return super().filter_indices_by_size(indices, dataset, *args, **kwargs)
 
@@ -150,7 +162,7 @@ class RestrictedTranslationTask(TranslationTask):
             references = [request.reference for request in self._requests.of(sample)]
             if self.cfg.eval_bleu_print_samples:
                 logger.info("example: %s | reference: %s", outputs[0], references[0])
-            language = self.assets.target_lang
+            language = self._data.languages[1]
             tokenize = "none" if self.cfg.eval_tokenized_bleu else tokenizer_for(language)
             log.update(bleu_log(outputs, references, tokenize))
         return loss, size, log
@@ -160,7 +172,7 @@ class RestrictedTranslationTask(TranslationTask):
         reduce_bleu(logging_outputs)
 
     def build_bpe(self, args: Any) -> TextCodec:
-        if args is not None:
+        if args is not None and self._data.assets:
             raise RtvError("Leave out --bpe: this task reads and writes finished text.")
         return self._requests.target_codec
 
@@ -169,15 +181,17 @@ class RestrictedTranslationTask(TranslationTask):
             raise RtvError("Leave out --tokenizer: this task reads and writes finished text.")
 
     def build_generator(self, models: Sequence[Any], args: Any, **kwargs: Any) -> Any:
-        if not _places_terms(models[0]):
-            if self.cfg.rtv_file and not self._computes_loss:
-                raise RtvError("--rtv-file needs a recoversat or rtv_transformer model.")
+        if not self._places_terms(models[0]):
             return super().build_generator(models, args, **kwargs)
         if len(models) > 1:
             raise RtvError("Ensembles are not supported. Give one checkpoint as --path.")
         order = self.cfg.rtv_order and str(self.cfg.rtv_order)
         options = SearchOptions(order=order, allow_drop=self.cfg.rtv_allow_drop, seed=self.cfg.seed)
-        engine = models[0].engine(self.assets, exact=self.cfg.rtv_precision == "fp32")
+        exact, model = self.cfg.rtv_precision == "fp32", models[0]
+        is_ours = hasattr(model, "network")
+        engine = (
+            model.engine(self.assets, exact) if is_ours else stock_engine(model, self._data, exact)
+        )
         return RestrictedGenerator(engine, self._requests.target_codec, args, options)
 
     def get_interactive_tokens_and_lengths(
@@ -190,14 +204,14 @@ class RestrictedTranslationTask(TranslationTask):
         if self.cfg.rtv_file:
             raise RtvError("fairseq-interactive takes terms with --constraints, not --rtv-file.")
         codec = self._requests.source_codec
-        encode = codec.ids if _places_terms(self._model) else self.assets.source.encode
+        encode = codec.ids if self._places_terms(self._model) else codec.piece_ids
         tokens = [torch.tensor([*encode(line), EOS]) for line in lines]
         return tokens, [len(line) for line in tokens]
 
     def build_dataset_for_inference(
         self, src_tokens: list[Tensor], src_lengths: list[int], constraints: Tensor | None = None
     ) -> Any:
-        if _places_terms(self._model):
+        if self._places_terms(self._model):
             self._requests.check_typed(src_tokens, constraints)
         return super().build_dataset_for_inference(src_tokens, src_lengths, constraints)
 

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from rtv_fairseq.terms.term import Term, lower, occurrences
 from rtv_fairseq.text.words import Span, is_spaced_letter
 
+# What free text without digits may not have. A percent sign would change a number's unit.
+NUMERIC = re.compile(r"[\d%％¹²³⁰-⁹¼-¾⅐-⅞①-⑳]")
 _WORD = re.compile("[a-z]+")
 _NUMERAL = re.compile(r"\d+(?:[.,]\d+)*")
 
@@ -40,13 +42,12 @@ class Barred(NamedTuple):
         if self.numerals is not None:
             yield from (n.span() for n in _NUMERAL.finditer(text) if n[0] not in self.numerals)
 
-    def is_broken_by(self, text: str, term_places: Iterable[Span | None]) -> bool:
+    def violations(self, text: str, term_places: Iterable[Span | None]) -> Iterator[Span]:
         """What lies inside a term breaks nothing: the guarantee comes first."""
         terms = [place for place in term_places if place]
-        return any(
-            not any(first <= start and end <= last for first, last in terms)
-            for start, end in self._places(text)
-        )
+        for start, end in self._places(text):
+            if not any(first <= start and end <= last for first, last in terms):
+                yield start, end
 
     def strictly(self, terms: Sequence[Term]) -> "Barred":
         """With no digits at all, and with the start of each form that a term would complete."""

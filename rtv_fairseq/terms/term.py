@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from typing import NamedTuple
 
 from rtv_fairseq.text.words import Span, is_spaced_letter
 
+_NAMES = "XYZWV"
 _GOES_ON = re.compile(r"[.,]\d")
 
 
@@ -85,13 +87,25 @@ def locate(
     return places
 
 
-def _stands_alone(text: str, start: int, end: int) -> bool:
-    """Whether no letter touches a span, and it is not part of a longer number such as 1.5."""
-    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-    in_a_number = (_GOES_ON.match(before[::-1]) and text[start].isdigit()) or (
-        _GOES_ON.match(after) and text[end - 1].isdigit()
-    )
-    return not (in_a_number or is_spaced_letter(before[-1:]) or is_spaced_letter(after[:1]))
+def standing_alone(form: str, text: str, start: int = 0, ending: int = 0) -> Iterator[Span]:
+    """Where no letter touches a form, but for an `ending`, and it is not in a longer number."""
+    while (first := text.find(form, start)) >= 0:
+        last = stop = first + len(form)
+        while stop < last + ending and text[stop : stop + 1].isalpha() and form[-1].isalpha():
+            stop += 1
+        before, after = text[max(first - 2, 0) : first], text[stop : stop + 2]
+        in_a_number = (_GOES_ON.match(before[::-1]) and form[0].isdigit()) or (
+            _GOES_ON.match(after) and form[-1].isdigit()
+        )
+        is_alone = not (in_a_number or is_spaced_letter(before[-1:]) or is_spaced_letter(after[:1]))
+        if is_alone:
+            yield first, last
+        start = last if is_alone else first + 1
+
+
+def stand_in_names(source: str) -> Iterator[str]:
+    """Letters for a model to read and write in the place of terms. The source has none of them."""
+    return cycle([name for name in _NAMES if not any(standing_alone(name, source))] or _NAMES)
 
 
 def own_places(terms: Sequence[Sequence[str]], text: str) -> list[Span | None]:
@@ -100,8 +114,8 @@ def own_places(terms: Sequence[Sequence[str]], text: str) -> list[Span | None]:
     present = [(i, form) for i, forms in enumerate(terms) for form in forms if form in text]
     taken = bytearray(len(text))
     for i, form in sorted(present, key=lambda found: -len(found[1])):
-        for start, end in () if places[i] else occurrences(form, text):
-            if not any(taken[start:end]) and _stands_alone(text, start, end):
+        for start, end in () if places[i] else standing_alone(form, text):
+            if not any(taken[start:end]):
                 places[i], taken[start:end] = (start, end), b"\1" * (end - start)
                 break
     return places

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Bools, Floats, Ints, padded, remaining_rows, rows_of
-from rtv_fairseq.engines.detokenizer import Bar, Detokenizer, Found, log_normalizer
+from rtv_fairseq.arrays import Bools, Floats, Ints, log_normalizer, padded, remaining_rows, rows_of
+from rtv_fairseq.engines.detokenizer import Bar, Detokenizer, Found
 from rtv_fairseq.runtime.runner import DecoderState, Runner
 from rtv_fairseq.terms.model_inputs import Sentence
 from rtv_fairseq.terms.segments import assign_terms

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rtv_fairseq.arrays import Floats
-from rtv_fairseq.engines.detokenizer import Detokenizer, log_normalizer
+from rtv_fairseq.arrays import Floats, log_normalizer
+from rtv_fairseq.engines.detokenizer import Detokenizer
 from rtv_fairseq.engines.term_aware.hypotheses import Hypotheses
 from rtv_fairseq.runtime.runner import DecoderState
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtv_fairseq.arrays import Floats, Ints, remaining_rows
+from rtv_fairseq.arrays import Floats, Ints, log_normalizer, remaining_rows
 from rtv_fairseq.config import SearchSettings
-from rtv_fairseq.engines.detokenizer import Detokenizer, Found, log_normalizer
+from rtv_fairseq.engines.detokenizer import Detokenizer, Found
 from rtv_fairseq.engines.term_aware.form_choice import choose_forms
 from rtv_fairseq.engines.term_aware.hypotheses import Hypotheses, Hypothesis
 from rtv_fairseq.runtime.runner import DecoderState

@@ -1,0 +1,181 @@
+"""The search for a model that never saw a term.
+
+The model writes a draft. While that lacks a term, the search weighs the term's first token at each
+word, forces it at the best few places, lets the model finish each, and keeps the likeliest. Terms
+are settled from left to right, so that a later one cannot undo an earlier.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from rtv_fairseq.engines.pretrained.draft import Draft
+from rtv_fairseq.engines.pretrained.subwords import Subwords
+from rtv_fairseq.runtime.ct2_runner import Continuation, Ct2Runner, Prompt, Tokens, Weighed
+
+_MOST_ROUNDS = 12  # after these, the terms that are left go in with no new continuation
+_MOST_SPELLINGS = 8
+_LOOP_TOKENS, _LOOP_TIMES = 4, 3
+_FREE_PER_SOURCE, _FREE_EXTRA = 2.5, 15
+# `benchmarks/constants.py` tries other values of these on dev. All but the first are in nats.
+_TRIES = 2
+_MARGIN = 4.0  # behind the best place, at which another is not tried
+_LIKENESS_BONUS = 6.0  # for a place where the model wrote nearly the term
+_TERM_BONUS = 2.0  # for each term that a draft has
+_TOKEN_BONUS = 0.4  # for each token, or a draft would gain by ending early
+
+
+def _loops(tokens: Tokens) -> bool:
+    runs = Counter(zip(*(tokens[i:] for i in range(_LOOP_TOKENS)), strict=False))
+    return max(runs.values(), default=0) >= _LOOP_TIMES
+
+
+class Option(NamedTuple):
+    """One way to force a term."""
+
+    merit: float
+    number: int
+    cut: int
+    spelling: str
+    score: float  # the log-probability of the draft up to the cut, and of the term's first token
+
+
+@dataclass
+class Job:
+    source: Tokens
+    limit: int  # of a draft's tokens
+    draft: Draft
+    score: float = 0.0
+    inserted: dict[int, int] | None = None  # once it is done: see `Draft.finished`
+
+
+@dataclass
+class TermSearch:
+    runner: Ct2Runner
+    target: Subwords
+    opening: Tokens  # what every target starts with, such as its language's tag
+    longest: int  # the most tokens that the model has positions for
+    spaced: bool
+    beam: int
+    barred: Sequence[Tokens]
+
+    def _continued(self, starts: Sequence[tuple[Job, Tokens]]) -> list[Continuation]:
+        prompts = [
+            Prompt(
+                job.source,
+                [*self.opening, *start],
+                len(self.opening) + max(job.limit, len(start) + 1),
+            )
+            for job, start in starts
+        ]
+        found = self.runner.continued(prompts, self.beam, self.barred)
+        # Barred from the start, a repeat would garble a long word that rightly comes twice.
+        looping = [i for i, each in enumerate(found) if _loops(each.tokens)]
+        again = [prompts[i] for i in looping]
+        for i, each in zip(
+            looping, self.runner.continued(again, self.beam, self.barred, _LOOP_TOKENS), strict=True
+        ):
+            found[i] = each
+        return found
+
+    def _spellings(self, draft: Draft) -> list[tuple[int, str]]:
+        return [
+            (number, spelling)
+            for number in draft.unplaced()
+            for spelling in islice(draft.wanted[number].spellings, _MOST_SPELLINGS)
+        ]
+
+    def _tokens(self, spelling: str, is_joined: bool) -> Tokens:
+        joined = self.target.joined_tokens(spelling) if is_joined else None
+        return joined or self.target.tokens(spelling)
+
+    def _options(self, draft: Draft, weighed: Weighed) -> dict[int, list[Option]]:
+        """For each unplaced term, the best first."""
+        skipped, cuts = len(self.opening), draft.cuts(self.spaced) or [len(draft.tokens)]
+        before = np.concatenate([[0], weighed.own[skipped:].cumsum()]).tolist()
+        options: dict[int, list[Option]] = {}
+        for column, (number, spelling) in enumerate(self._spellings(draft)):
+            matcher = SequenceMatcher(b=spelling.lower(), autojunk=False)
+            least = min(draft.missing.get(number, 0), draft.offsets[cuts[-1]])
+            for cut in (cut for cut in cuts if draft.offsets[cut] >= least):
+                first = weighed.others.item(
+                    skipped + cut, 2 * column + draft.joins(cut, self.spaced)
+                )
+                matcher.set_seq1(draft.text[draft.offsets[cut] :].lstrip()[: len(spelling)].lower())
+                likeness = max(2 * matcher.ratio() - 1, 0) if matcher.quick_ratio() > 0.5 else 0
+                bonus = _LIKENESS_BONUS * likeness
+                option = Option(first + bonus, number, cut, spelling, before[cut] + first + bonus)
+                options.setdefault(number, []).append(option)
+        return {number: sorted(each, key=lambda o: -o.merit) for number, each in options.items()}
+
+    def _weighed_options(self, jobs: Sequence[Job]) -> list[dict[int, list[Option]]]:
+        targets, asked = [], []
+        for job in jobs:
+            whole = [*self.opening, *job.draft.tokens]
+            targets.append(Prompt(job.source, whole, len(whole) + 1))
+            spellings = (spelling for _, spelling in self._spellings(job.draft))
+            asked.append(
+                [self._tokens(s, joined)[0] for s in spellings for joined in (False, True)]
+            )
+        weighed = self.runner.weighed(targets, asked)
+        return [self._options(job.draft, each) for job, each in zip(jobs, weighed, strict=True)]
+
+    def _tries(self, draft: Draft, options: dict[int, list[Option]]) -> list[tuple[Option, Tokens]]:
+        """Of the term whose best place is the earliest, each with the term's tokens."""
+        earliest = min((options[number] for number in draft.missing), key=lambda each: each[0].cut)
+        near = (
+            option for option in earliest[:_TRIES] if option.merit >= earliest[0].merit - _MARGIN
+        )
+        spelt = ((o, self._tokens(o.spelling, draft.joins(o.cut, self.spaced))) for o in near)
+        room = self.longest - len(self.opening) - 1
+        return [(option, tokens) for option, tokens in spelt if option.cut + len(tokens) < room]
+
+    def _give_up(self, job: Job, options: dict[int, list[Option]]) -> None:
+        """The terms that are left go to their best places, and those of a chain in its order."""
+        draft, job.inserted, after = job.draft, {}, 0
+        for number in draft.unplaced():
+            at = draft.offsets[options[number][0].cut]
+            if number in draft.chain:
+                at = after = max(at, after, draft.missing.get(number, 0))
+            job.inserted[number] = at
+
+    def _repair(self, jobs: Sequence[Job], is_last: bool) -> None:
+        """Settle one more term of each."""
+        tried = []
+        for job, options in zip(jobs, self._weighed_options(jobs), strict=True):
+            tries = [] if is_last else self._tries(job.draft, options)
+            tried += [(job, job.draft, *each) for each in tries]
+            if not tries:
+                self._give_up(job, options)
+        starts = [(job, [*draft.tokens[: o.cut], *term]) for job, draft, o, term in tried]
+        best: dict[int, float] = {}
+        for (job, old, option, term), rest in zip(tried, self._continued(starts), strict=True):
+            form = old.wanted[option.number].spellings[option.spelling]
+            draft = old.forced(option.cut, option.number, form, term, rest.tokens)
+            score = option.score + rest.score
+            merit = score + _TERM_BONUS * len(draft.landed) + _TOKEN_BONUS * len(draft.tokens)
+            if merit > best.get(id(job), -np.inf) or job.draft is old:
+                best[id(job)], job.draft, job.score = merit, draft, score
+
+    def drafted(self, inputs: Sequence[tuple[Tokens, Draft]]) -> list[Job]:
+        """A job for each source, from a draft that has its terms and no tokens yet."""
+        room = self.longest - len(self.opening) - 2
+        jobs = [
+            Job(source, min(int(_FREE_PER_SOURCE * len(source)) + _FREE_EXTRA, room), draft)
+            for source, draft in inputs
+        ]
+        for job, (tokens, score) in zip(
+            jobs, self._continued([(j, []) for j in jobs]), strict=True
+        ):
+            job.draft, job.score = Draft(job.draft.wanted, job.draft.chain, tokens), score
+        return jobs
+
+    def complete(self, jobs: Sequence[Job]) -> None:
+        for rounds_left in reversed(range(_MOST_ROUNDS + 1)):
+            if lacking := [job for job in jobs if job.draft.missing and job.inserted is None]:
+                self._repair(lacking, is_last=not rounds_left)
