@@ -26,7 +26,7 @@ _FREE_PER_SOURCE, _FREE_EXTRA = 2.5, 15
 _TRIES = 2
 _MARGIN = 4.0  # behind the best place, at which another is not tried
 _LIKENESS_BONUS = 6.0  # for a place where the model wrote nearly the term
-_TERM_BONUS = 2.0  # for each term that a draft has
+_TERM_BONUS = 4.0  # for each term that a draft has
 _TOKEN_BONUS = 0.4  # for each token, or a draft would gain by ending early
 
 
