@@ -14,7 +14,6 @@ from benchmarks.timing import medians, processor
 from benchmarks.workspace import PLUGIN, Workspace, run
 from rtv_fairseq import Translator
 from rtv_fairseq.assets import Assets
-from rtv_fairseq.engines.request import Request
 from rtv_fairseq.scoring.corpus import score_corpus
 from rtv_fairseq.text.files import read_lines
 
@@ -49,9 +48,13 @@ def wmt25(path: Path, name: str, peer_packages: Path | None) -> None:
         ]
         chrf = sacrebleu.corpus_chrf(lines, [references], word_order=2).score
         bleu = sacrebleu.corpus_bleu(lines, [references]).score
-        print(
-            f"| {label} | {chrf:.1f} | {bleu:.1f} | {sum(kept) / len(kept):.3f} | {seconds[label]:.1f} |"
+        cells = (
+            f"{chrf:.1f}",
+            f"{bleu:.1f}",
+            f"{sum(kept) / len(kept):.3f}",
+            f"{seconds[label]:.1f}",
         )
+        print(f"| {label} | {' | '.join(cells)} |")
 
 
 def stock_n_best(space: Workspace, split: str, stride: int) -> tuple[list, float]:

@@ -20,6 +20,7 @@ CONSTANTS = {
     "engines.term_aware.shortlist": ["_MOST_TRANSLATIONS", "_LEAST_SHARE"],
     "engines.pretrained.search": [
         "_TRIES",
+        "_LEAST_BEAM",
         "_MARGIN",
         "_LIKENESS_BONUS",
         "_TERM_BONUS",

@@ -120,7 +120,11 @@ class Assets:
         sources = read_lines(source)
         own_terms = self.folder / f"{split}.rtv"
         term_file = term_file or (own_terms if own_terms.exists() else None)
-        terms = read_terms(term_file, len(sources), source) if term_file else [[] for _ in sources]
+        terms = (
+            read_terms(term_file, len(sources), source, (self.source_lang, self.target_lang))
+            if term_file
+            else [[] for _ in sources]
+        )
         target = self.folder / f"{split}.{self.target_lang}"
         references = read_lines(target) if target.exists() else [""] * len(sources)
         require_same_length(target, references, source, sources)

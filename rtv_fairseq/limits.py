@@ -1,7 +1,9 @@
 """The stated limits on one line of input, and what a term may hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from rtv_fairseq.errors import RtvError
 
@@ -12,7 +14,21 @@ MAX_ALTERNATIVES = 64
 MAX_BEAM = 64
 MAX_UNPACKED_BYTES = 256 << 20  # of a TBX, XLIFF or xlsx file
 
-Listed = str | tuple[str, ...]  # a term as users list it: a string, or alternatives
+
+@dataclass(frozen=True)
+class Sourced:
+    """An entry of one line's own glossary."""
+
+    source: str
+    translations: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Avoided:
+    text: str
+
+
+Listed = str | tuple[str, ...] | Sourced | Avoided  # as users list it; a tuple has alternatives
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BREAK = re.compile("[\t\n\r]")
@@ -45,7 +61,7 @@ def clean_term(typed: str, where: str) -> str:
     return term
 
 
-def _clean_alternatives(typed: Sequence[str], where: str) -> Listed:
+def _clean_alternatives(typed: Sequence[str], where: str) -> str | tuple[str, ...]:
     if len(typed) > MAX_ALTERNATIVES:
         raise RtvError(
             f"{where}: a term has {len(typed):,} alternatives; the limit is {MAX_ALTERNATIVES}."
@@ -54,14 +70,32 @@ def _clean_alternatives(typed: Sequence[str], where: str) -> Listed:
     return forms if len(forms) > 1 else "".join(forms)
 
 
-def clean_terms(terms: Sequence[str | Sequence[str]], where: str) -> list[Listed]:
-    """Empty terms are left out."""
+def _clean_listed(typed: Any, where: str) -> Listed:
+    if isinstance(typed, list | tuple):
+        return _clean_alternatives(typed, where)
+    return typed if isinstance(typed, Sourced | Avoided) else clean_term(typed, where)
+
+
+def sourced(source: Any, typed: Any, where: str) -> Listed:
+    forms = _clean_alternatives(typed if isinstance(typed, list | tuple) else [typed], where)
+    return forms and Sourced(
+        clean_term(source, where), (forms,) if isinstance(forms, str) else forms
+    )
+
+
+def clean_terms(terms: Sequence[Any] | Mapping[str, Any], where: str) -> list[Listed]:
+    """A mapping is a glossary for the line. Empty terms are left out."""
+    if isinstance(terms, Mapping):
+        terms = [sourced(source, typed, where) for source, typed in terms.items()]
     if not isinstance(terms, list | tuple):
         raise RtvError(f"{where}: the terms must be a list of strings, not {type(terms).__name__}.")
-    cleaned = [
-        _clean_alternatives(t, where) if isinstance(t, list | tuple) else clean_term(t, where)
-        for t in terms
-    ]
-    cleaned = list(filter(None, cleaned))
+    cleaned = [term for typed in terms if (term := _clean_listed(typed, where))]
     check_term_count(len(cleaned), where)
     return cleaned
+
+
+def forms_of(listed: Listed) -> tuple[str, ...]:
+    """Those of which the output has to have one."""
+    if isinstance(listed, Sourced):
+        return listed.translations
+    return () if isinstance(listed, Avoided) else (listed,) if isinstance(listed, str) else listed

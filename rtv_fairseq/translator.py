@@ -1,6 +1,7 @@
 """Text in, text out: what `rtv translate` and the Python API share."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,10 +12,13 @@ from rtv_fairseq.documents.requests import checked_requests
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.file_job import FileJob, Summary
 from rtv_fairseq.glossary.matching import Glossary, GlossaryLike
 from rtv_fairseq.loading import open_engine
 from rtv_fairseq.runtime.hardware import Hardware
-from rtv_fairseq.text.files import PathLike
+from rtv_fairseq.text.files import PathLike, named_encoding, writing
+
+LineTerms = Sequence[str | Sequence[str]] | Mapping[str, str | Sequence[str]]
 
 _LINES_AT_ONCE = 4_096  # enough to batch well; memory does not grow past it
 
@@ -51,17 +55,20 @@ class Translator:
         self.source_lang = self.engine.source_lang
         self.target_lang = self.engine.target_lang
         self._lines = LineTranslator(self.engine)
-        finder = self._lines.protection.finder
-        self.glossary_terms = GlossaryTerms(self.engine, finder, exact_terms)
+        languages = self.source_lang, self.target_lang
+        self.glossary_terms = GlossaryTerms(*languages, self.engine.ranked, exact_terms)
 
-    def glossary(self, given: GlossaryLike) -> Glossary:
-        """Read a glossary once, to pass to many calls."""
-        return Glossary.of(given, self.source_lang, self.target_lang)
+    def glossary(
+        self, given: GlossaryLike, columns: Sequence[str | int] = (), encoding: str | None = None
+    ) -> Glossary:
+        """Read a glossary once, to pass to many calls. The options are those of `rtv translate`."""
+        with named_encoding(encoding):
+            return Glossary.of(given, self.source_lang, self.target_lang, columns)
 
     def translate(
         self,
         sources: Iterable[str],
-        terms: Iterable[Sequence[str | Sequence[str]]] | None = None,
+        terms: Iterable[LineTerms] | None = None,
         *,
         glossary: GlossaryLike | None = None,
         references: Iterable[str] | None = None,
@@ -69,17 +76,38 @@ class Translator:
     ) -> list[str]:
         """One translation for each source, which may be a paragraph.
 
-        `terms` has a list for each source; a term is a string, or a list of alternatives.
-        `references` are for the oracle order alone.
+        `terms` has a list for each source, in which a term is a string or a list of alternatives.
+        Or it has a mapping, as that source's own glossary. `references` are for the oracle order.
         """
         if self.options.order == "oracle" and references is None:
             raise RtvError("The oracle order needs references.")
         requests = checked_requests(sources, terms, references)
-        if glossary is not None:
-            places = [f"source {number}" for number in range(1, len(requests) + 1)]
-            matches = self.glossary_terms.find(self.glossary(glossary), requests, places)
-            requests = list(map(self.glossary_terms.added, requests, matches))
-        return self.translate_requests(requests, beam)
+        read = None if glossary is None else self.glossary(glossary)
+        places = [f"source {number}" for number in range(1, len(requests) + 1)] if read else []
+        matches = self.glossary_terms.find(read, requests, places)
+        if read is not None and read is not glossary:
+            read.warn_if_unused()
+        return self.translate_requests(
+            list(map(self.glossary_terms.added, requests, matches)), beam
+        )
+
+    def translate_file(
+        self,
+        path: PathLike,
+        output: PathLike,
+        *,
+        rtv_file: PathLike | None = None,
+        glossary: GlossaryLike | None = None,
+        references: PathLike | None = None,
+        encoding: str | None = None,
+    ) -> Summary:
+        """Text or XLIFF, as `rtv translate` does it. `output` changes only once all is done."""
+        named = glossary if isinstance(glossary, str | os.PathLike) else None
+        inputs = [path, rtv_file, named, references, *self.engine.folder.iterdir()]
+        with named_encoding(encoding), writing(output, inputs) as file:
+            job = FileJob(self, None if glossary is None else self.glossary(glossary), file)
+            job.translate(path, rtv_file, references)
+        return job.finished()
 
     def translate_requests(self, requests: Sequence[Request], beam: int | None = None) -> list[str]:
         translate = partial(self.translate_untagged, beam=beam)

@@ -1,6 +1,8 @@
+import gzip
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -8,11 +10,10 @@ from functools import partial
 
 import pytest
 from guarantee import AWKWARD, assert_all, shared_cases
-from toy import assert_refused, command, environment, lines, rtv, write, write_split
-from tqdm import tqdm
+from toy import assert_refused, command, environment, lines, rtv, shell, write, write_split
 
 from rtv_fairseq import BUNDLED, Translator
-from rtv_fairseq.cli.translate import _chunks
+from rtv_fairseq.file_job import chunks
 
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
@@ -33,7 +34,7 @@ def test_translate_keeps_the_guarantee(models, kind, cases, tmp_path):
     )
     result = rtv("translate", source, "--rtv-file", listed, "--model", models[kind])
     assert_all(cases, lines(result.stdout))
-    assert result.stderr == ""
+    assert re.fullmatch("(The checks doubt .*\n)?", result.stderr)
 
 
 def test_integer_arithmetic_agrees_with_the_trained_network(models, kind, corpus):
@@ -59,8 +60,7 @@ def test_a_pipe_gets_each_result_as_it_is_ready(bundled):
 
 
 def test_chunks_grow_without_a_progress_bar():
-    chunks = _chunks(range(5000), tqdm(disable=True), done=0)
-    assert list(map(len, chunks)) == [16, 48, 192, 768, 2048, 1928]
+    assert list(map(len, chunks(5000, done=0))) == [16, 48, 192, 768, 2048, 1928]
 
 
 def test_a_closed_pipe_ends_quietly(long_job):
@@ -111,6 +111,21 @@ def test_translate_refuses(tmp_path):
     assert source.read_text("utf-8") == "寺\n門\n"
 
 
+def test_output_is_never_lost(tmp_path):
+    source, kept = write(tmp_path / "in.ja", ["123"]), write(tmp_path / "all.txt", ["old"])
+    with kept.open("ab") as file:
+        line = command("rtv", "translate", source, "-o", "/dev/stdout")
+        subprocess.run(line, stdout=file, env=environment(), check=True)
+    assert kept.read_text() == "old\n123\n"
+    Translator().translate_file(source, packed := tmp_path / "out.gz")
+    assert gzip.decompress(packed.read_bytes()) == b"123\n"
+    kept.chmod(0o444)
+    (loop := tmp_path / "loop").symlink_to(loop)
+    for path, cause in ((kept, "read-only"), (loop, "loop")):
+        assert_refused(rtv("translate", source, "-o", path, check=False), cause)
+    assert_refused(shell("sh", "-c", 'rtv translate "$0" >&-', source, check=False), "closed")
+
+
 def test_a_damaged_or_later_model_says_so(models, tmp_path):
     for i, path in enumerate(sorted(models["rtv_transformer"].iterdir())):
         damaged = shutil.copytree(path.parent, tmp_path / str(i))
@@ -118,8 +133,8 @@ def test_a_damaged_or_later_model_says_so(models, tmp_path):
         assert_refused(rtv("translate", "--model", damaged, check=False), "damaged", path.name)
     (damaged / path.name).unlink()
     assert_refused(rtv("translate", "--model", damaged, check=False), path.name, "missing")
-    (damaged / "rtv.json").write_text('{"format": 4}')
-    assert_refused(rtv("translate", "--model", damaged, check=False), "format 4", "Upgrade")
+    (damaged / "rtv.json").write_text('{"format": 5}')
+    assert_refused(rtv("translate", "--model", damaged, check=False), "format 5", "Upgrade")
 
 
 def test_the_bundled_model_is_small_and_credited():

@@ -125,6 +125,7 @@ def test_what_a_japanese_number_says(source, expected):
     ("languages", "source", "expected"),
     [
         (("en", "de"), "It weighs 1,234.5 in all", ["1.234,5"]),
+        (("en", "de"), "Use -0.75 MPa or 450mm", ["-0,75 MPa", "450mm"]),
         (("de", "en"), "Etwa 2,5 Millionen Ventile", ["2.5 million"]),
         (("en", "de"), "Run my_tool --fast on v1.2 now", ["my_tool", "--fast", "v1.2"]),
         (("ru", "en"), "Откройте Visual Studio сейчас", ["Visual Studio"]),

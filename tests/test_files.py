@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rtv_fairseq import RtvError
-from rtv_fairseq.tasks.dictionary import TextCodec
+from rtv_fairseq.tasks.dictionary import TextCodec, TextDictionary
 from rtv_fairseq.terms.term_file import read_terms
-from rtv_fairseq.text.files import new_folder, read_lines, replacing_file
+from rtv_fairseq.text.files import named_encoding, new_folder, read_lines, replacing_file
 
 TERMS = [["heat exchanger", "効率"], [], ["a\u2028b"], []]
 
@@ -18,7 +18,20 @@ TERMS = [["heat exchanger", "効率"], [], ["a\u2028b"], []]
 @pytest.mark.parametrize("lines", [["寺"], ["①熱交換器", "", "ﾃﾞｰﾀ～x"]])
 def test_encodings_and_line_ends(tmp_path, lines, encoding, newline):
     (path := tmp_path / "text").write_bytes(newline.join(lines).encode(encoding))
-    assert read_lines(path) == lines
+    assert read_lines(path, "ja") == lines
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "language"),
+    [("Young’s modulus", "cp1252", "en"), ("京都の寺", "euc-jp", "ja"), ("安全阀", "gbk", "zh")],
+)
+def test_an_older_encoding_goes_by_the_language_or_is_named(tmp_path, text, encoding, language):
+    (path := tmp_path / "text").write_bytes(text.encode(encoding))
+    assert read_lines(path, language) == [text]
+    with pytest.raises(RtvError, match="line 1: .* --encoding"):
+        read_lines(path, "hi")
+    with named_encoding(encoding):
+        assert read_lines(path, "hi") == [text]
 
 
 def test_only_a_newline_ends_a_line(tmp_path):
@@ -39,7 +52,7 @@ def test_packed_files(tmp_path, suffix, pack):
 def test_other_bytes_are_refused_with_their_line(tmp_path, damage):
     (path := tmp_path / "text").write_bytes("寺の庭\n池".encode() + damage + b"\n")
     with pytest.raises(RtvError, match="text, line 2"):
-        read_lines(path)
+        read_lines(path, "ja")
 
 
 @pytest.mark.parametrize(
@@ -71,6 +84,7 @@ def test_term_file_layouts(tmp_path, name, content):
         ("t.jsonl", '[]\n[]\n["a", 1]\n', "line 3: a term must be a string"),
         ("t.jsonl", '[]\n["a\\nb"]\n[]\n', "line 2: .* line break"),
         ("t.jsonl", '[]\n["\\ud800"]\n[]\n', "line 2: .* surrogate"),
+        ("t.jsonl", '[]\n{"terms": [], "avoids": ["a"]}\n[]\n', 'line 2: the key "avoids"'),
         ("t.tsv", "\n\n" + "a\t" * 501, "line 3: there are 501 terms"),
         ("t.tsv", "\n" + "a" * 1025 + "\n\n", "line 2: a term has 1,025 characters"),
     ],
@@ -92,7 +106,8 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
 
 @given(st.text(st.characters(codec="utf-8") | st.sampled_from(" ▁猫cat")))
 def test_any_text_survives_fairseqs_symbols(assets, text):
-    for codec in map(TextCodec, (assets.source, assets.target)):
+    for vocabulary, language in ((assets.source, "ja"), (assets.target, "en")):
+        codec = TextCodec(vocabulary, TextDictionary.load(f"{assets.folder}/dict.{language}.txt"))
         assert codec.text(codec.ids(text)) == text
         assert codec.decode(" ".join(codec.encode(text).split())) == text
 

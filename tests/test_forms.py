@@ -77,6 +77,7 @@ def test_only_a_term_that_takes_endings_may_grow(monkeypatch):
         ("bill of lading", False, {"bill of lading", "bills of lading"}),
         ("thermocouple", False, {"thermocouple", "thermocouples"}),
         ("to shut down", True, {"shut down", "shuts down", "shutting down"}),
+        ("gizmo", False, {"gizmo", "gizmos"}),
         ("QuickPump", None, {"QuickPump"}),
         ("Safety Valve", False, {"Safety Valve"}),
     ],

@@ -5,8 +5,8 @@ import pytest
 from toy import SHARED, lines, rtv, write
 
 from rtv_fairseq import RtvError, Translator
+from rtv_fairseq.glossary import reading
 from rtv_fairseq.glossary.matching import Glossary
-from rtv_fairseq.glossary.reading import read_entries
 from rtv_fairseq.text import xml
 
 ENTRIES = [("熱交換器", "heat exchanger"), ("弁", "valve, safety")]
@@ -50,6 +50,7 @@ TBX_2019 = (
         ("g.tsv", "用語集\n熱交換器\theat exchanger\t\n\n弁\tvalve, safety\tnoun\n"),
         ("g.txt", "T-1\theat exchanger\t熱交換器\nT-2\tvalve, safety\t弁\n"),
         ("g.tsv", "用語\t読み\t訳語\n熱交換器\tnetsu\theat exchanger\n弁\tben\tvalve, safety\n"),
+        ("g.csv", "Terms, 2027\n熱交換器;heat exchanger\n弁;valve, safety"),
         ("g.tbx", TBX_2008),
         ("g.TBX", TBX_2019),
     ],
@@ -59,6 +60,10 @@ def test_files_as_people_save_them(tmp_path, name, content):
     glossary = Glossary.of(path, "ja", "en")
     found = glossary.find("熱交換器の弁と未訳の用語と日本語")
     assert [match.translations for match in found] == [(target,) for _, target in ENTRIES]
+
+
+def read_entries(*arguments):
+    return [entry[:2] for entry in reading.read_entries(*arguments)[0]]
 
 
 def workbook(path, *sheets):

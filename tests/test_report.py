@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from toy import assert_refused, rtv, write
+from toy import ROOT, assert_refused, rtv, write
 
 MARKUP = "<img src=x onerror=\"document.title='run'\"></mark>{{ 7 * 7 }}"
 
@@ -24,7 +24,7 @@ def report(browser, folder, rows, with_references=True):
             ("in.ja", "out.en", "t.tsv", "ref.en"), zip(*rows, strict=True), strict=True
         )
     )
-    flags = ["--glossary", write(folder / "g.csv", ["池がある,Pond"])]
+    flags = ["--glossary", write(folder / "g.csv", ["池がある,pond"])]
     flags += ["--ref", reference] if with_references else []
     rtv("report", source, output, "--rtv-file", terms, *flags, "-o", folder / "report.html")
     page, requested = browser.new_page(), []
@@ -69,10 +69,21 @@ def test_the_page(browser, tmp_path):
         assert texts("article:visible > span") == shown
 
 
+def test_findings_from_a_glossary_alone_each_have_a_filter(browser, tmp_path):
+    cases = ROOT / "tests" / "cases"
+    flags = "--glossary", cases / "qa.csv", "-o", tmp_path / "report.html"
+    rtv("report", cases / "qa.ja", cases / "qa.en", *flags)
+    (page := browser.new_page()).goto((tmp_path / "report.html").as_uri())
+    for label, shown in (("any finding", "23456"), ("missed term", "2346"), ("wrong number", "5")):
+        page.get_by_label(label).check()
+        assert page.locator("article:visible > span").all_inner_texts() == list(shown)
+    assert page.locator("#s5 mark.wrong").all_inner_texts() == ["0.75 MPa", "7.5 MPa"]
+
+
 def test_ten_thousand_sentences_without_references(browser, tmp_path):
     page = report(browser, tmp_path, [ROWS[0]] * 9_999 + [ROWS[1]], with_references=False)
     assert "BLEU" not in page.locator("dl").inner_text()
-    page.locator("#show-missed").check()
+    page.locator("#show-missing-term").check()
     assert page.locator("#s10000").is_visible()
     assert not page.locator("#s1").is_visible()
 

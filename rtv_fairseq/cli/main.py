@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.text.files import named_encoding
 
 _TERM_FILE = "the terms for each line: tab-separated, in WAT's layout, or JSON Lines"
-_GLOSSARY = "source terms and their translations: CSV, TSV, xlsx or TBX"
+_GLOSSARY = "source terms and their translations: CSV, TSV, xlsx, TBX, UTX, TMX or MultiTerm XML"
 _MODEL = "a folder from `rtv export` (default: the bundled Japanese-English model)"
 _ANY_MODEL = f"a Hugging Face name or folder, or {_MODEL}"
 _OUTPUT = "write here, once the job is complete (default: standard output)"
@@ -32,6 +33,12 @@ def _minutes(text: str) -> float:
     return float(text)
 
 
+def _add_glossary(add: Any, required: bool = False) -> None:
+    add("--glossary", required=required, help=_GLOSSARY)
+    about = "the glossary's SOURCE,TARGET[,STATUS] columns, by heading or by number from 1"
+    add("--columns", type=lambda names: names.split(","), default=(), help=about)
+
+
 def _add_languages(add: Any) -> None:
     add("-s", "--source-lang", help="a code such as ja, where the model or file does not say")
     add("-t", "--target-lang")
@@ -41,7 +48,7 @@ def _add_translating(command: Any) -> None:
     add = command("translate", "translate text or XLIFF, with every term in the output")
     add("input", nargs="?", help="one sentence or paragraph a line, or XLIFF (default: stdin)")
     add("--rtv-file", help=_TERM_FILE)
-    add("--glossary", help=_GLOSSARY)
+    _add_glossary(add)
     add("--exact-terms", action="store_true", help="glossary terms as typed, never inflected")
     add("--model", help=_ANY_MODEL)
     _add_languages(add)
@@ -61,7 +68,7 @@ def _add_translating(command: Any) -> None:
 
     add = command("terms", "print the term file that a glossary implies")
     add("input")
-    add("--glossary", required=True, help=_GLOSSARY)
+    _add_glossary(add, required=True)
     add("--ref", help="keep only the terms that these references have, spelt as they are there")
     add("--model", help=f"gives the languages and picks among translations: {_ANY_MODEL}")
     _add_languages(add)
@@ -84,13 +91,22 @@ def _add_judging(command: Any) -> None:
     add("--json", action="store_true", help="print one JSON object")
     add("--tokenize", choices=("13a", "none", "intl", "char", "zh", "ja-mecab"), default="13a")
 
-    add = command("report", "write an HTML page that shows how any system treated its terms")
-    add("input")
-    add("hyp", help="the system's output")
-    add("--rtv-file", required=True, help=_TERM_FILE)
+    add = command("check", "find lost terms, numbers, tags and negations in any translation")
+    add("source", help="one segment a line; or TMX, XLIFF, PO or two columns, with no TARGET")
+    add("target", nargs="?")
+    add("--rtv-file", help=_TERM_FILE)
+    _add_glossary(add)
+    _add_languages(add)
+    add("--json", action="store_true", help="print one JSON list")
+
+    add = command("report", "write an HTML page of what `rtv check` finds, with scores")
+    add("input", help="one segment a line; or a bilingual file, with no HYP")
+    add("hyp", nargs="?", help="the system's output")
+    add("--rtv-file", help=_TERM_FILE)
     add("--ref", help="the references, for BLEU and RIBES")
-    add("--glossary", help="marks exactly where its terms are in the source")
-    add("--model", help=f"its lexical table finds the terms in the source: {_MODEL}")
+    _add_glossary(add)
+    _add_languages(add)
+    add("--model", help=f"its lexical table finds listed terms in the source: {_MODEL}")
     add("-o", "--output", help=_OUTPUT)
 
 
@@ -160,7 +176,9 @@ def _parser() -> ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, summary: str) -> Any:
-        return commands.add_parser(name, help=summary, description=summary).add_argument
+        add = commands.add_parser(name, help=summary, description=summary).add_argument
+        add("--encoding", help="of text files that are not Unicode (default: by their language)")
+        return add
 
     for add_commands in (_add_translating, _add_judging, _add_corpora, _add_checkpoints):
         add_commands(command)
@@ -174,7 +192,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Like Ctrl-C, so that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        import_module(f"rtv_fairseq.cli.{args.command}").run(args)
+        if sys.stdout is None:
+            raise RtvError("Standard output is closed.")
+        with named_encoding(args.encoding):
+            status = import_module(f"rtv_fairseq.cli.{args.command}").run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
@@ -184,4 +205,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (RtvError, OSError) as error:
         print(f"rtv {args.command}: {error}", file=sys.stderr)
         return 1
-    return 0
+    return status or 0

@@ -12,10 +12,13 @@ _DIGITS = {"bleu": 2, "consistency": 4, "final": 4, "ribes": 6}
 
 
 def run(args: Namespace) -> None:
-    outputs, references = read_lines(args.hyp), read_lines(args.ref)
+    language = {"ja-mecab": "ja", "zh": "zh"}.get(args.tokenize, "en")
+    outputs, references = read_lines(args.hyp, language), read_lines(args.ref, language)
     require_same_length(args.hyp, outputs, args.ref, references)
     terms = (
-        read_terms(args.rtv_file, len(outputs), args.hyp) if args.rtv_file else [[]] * len(outputs)
+        read_terms(args.rtv_file, len(outputs), args.hyp, ("", language))
+        if args.rtv_file
+        else [[]] * len(outputs)
     )
     scores = asdict(score_corpus(outputs, references, terms, args.tokenize))
     if args.amfm:

@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
-from rtv_fairseq.cli.streams import line_names, output, read_sources, write_lines
+from rtv_fairseq.cli.streams import output
 from rtv_fairseq.documents.glossary_terms import confirmed
+from rtv_fairseq.documents.plain_text import line_names, read_sources, write_lines
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.terms.term_file import format_terms
 from rtv_fairseq.text.files import read_lines, require_same_length
@@ -25,13 +26,13 @@ def run(args: Namespace) -> None:
         translator = Translator(
             args.model, source_lang=args.source_lang, target_lang=args.target_lang, exact_terms=True
         )
-        requests = [Request(source) for source in read_sources(args.input)]
+        requests = [Request(source) for source in read_sources(args.input, translator.source_lang)]
         names = line_names(args.input, len(requests))
-        matches = translator.glossary_terms.find(
-            translator.glossary(args.glossary), requests, names
-        )
+        glossary = translator.glossary(args.glossary, args.columns)
+        matches = translator.glossary_terms.find(glossary, requests, names)
+        glossary.warn_if_unused()
         if args.ref:
-            references = read_lines(args.ref)
+            references = read_lines(args.ref, translator.target_lang)
             require_same_length(args.ref, references, args.input, requests)
             terms = [[term.text for term in line] for line in map(confirmed, matches, references)]
         else:

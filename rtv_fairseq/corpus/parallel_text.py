@@ -34,7 +34,7 @@ def read_split(prefix: str, languages: tuple[str, str]) -> Split:
             f"not {' and '.join(languages)}."
         )
     files = {language: _corpus_file(prefix, language) for language in languages}
-    lines = {language: read_lines(path) for language, path in files.items()}
+    lines = {language: read_lines(path, language) for language, path in files.items()}
     source, target = languages
     require_same_length(files[source], lines[source], files[target], lines[target])
     if not lines[source]:

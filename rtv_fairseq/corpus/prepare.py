@@ -47,7 +47,9 @@ def _read_held_out_split(prefix: str, languages: tuple[str, str]) -> Split:
     split = read_split(prefix, languages)
     if Path(f"{prefix}.rtv").exists():
         source = languages[0]
-        split.terms = read_terms(f"{prefix}.rtv", len(split.lines[source]), split.files[source])
+        split.terms = read_terms(
+            f"{prefix}.rtv", len(split.lines[source]), split.files[source], languages
+        )
     return split
 
 

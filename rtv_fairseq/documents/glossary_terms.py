@@ -2,10 +2,10 @@
 
 import functools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from rtv_fairseq.engines.engine import Engine
 from rtv_fairseq.engines.request import Request
+from rtv_fairseq.glossary.entry import Entry
 from rtv_fairseq.glossary.matching import Glossary, Match
 from rtv_fairseq.glossary.spellings import is_counted
 from rtv_fairseq.limits import MAX_TERMS, check_term_count
@@ -18,14 +18,26 @@ _MOST_TRANSLATIONS = 16  # of one entry, that the search chooses among
 
 
 class GlossaryTerms:
-    """With `exact`, a translation has no form but the one typed."""
+    def __init__(
+        self,
+        source_lang: str,
+        target_lang: str,
+        ranked: Callable[[str, Sequence[str]], Sequence[str]] = lambda _, translations: (
+            translations
+        ),
+        exact: bool = False,
+        lenient: bool = False,
+    ) -> None:
+        """With `exact`, a translation has no form but the one typed.
 
-    def __init__(self, engine: Engine, finder: Finder, exact: bool) -> None:
-        self._finder, self._exact = finder, exact
-        english = base_language(engine.target_lang) == "en"
+        With `lenient`, it has all that a translator might choose, whatever the source's grammar.
+        """
+        self._languages, self._exact, self._lenient = (source_lang, target_lang), exact, lenient
+        self._finder = Finder(source_lang, target_lang)
+        english = base_language(target_lang) == "en"
         self._inflects = english and not exact
-        self._takes_endings = uses_spaces(engine.target_lang) and not (english or exact)
-        self._ranked = functools.lru_cache(maxsize=1 << 14)(engine.ranked)
+        self._takes_endings = uses_spaces(target_lang) and not (english or exact)
+        self._ranked = functools.lru_cache(maxsize=1 << 14)(ranked)
 
     def _forms(self, translations: Sequence[str], is_verb: bool | None) -> Sequence[str]:
         if not self._inflects:
@@ -33,16 +45,16 @@ class GlossaryTerms:
         return [form for text in translations for form in inflections(text, is_verb)]
 
     def _term(self, match: Match, source: str) -> Term:
-        place, translations, is_verb = match
+        place, translations, is_verb, _ = match
         found = source[place[0] : place[1]]
         # The first is the one that the model reads.
         ranked = self._ranked(found, translations) if len(translations) > 1 else translations
-        ranked = ranked[:_MOST_TRANSLATIONS]
+        ranked = ranked if self._lenient else ranked[:_MOST_TRANSLATIONS]
         term = Term("", place, takes_endings=self._takes_endings)
         if fold(found) == fold(ranked[0]):  # a word that is not translated is a name
             return term.with_forms(ranked)
-        forms = self._forms(ranked, is_verb)
-        if self._inflects and is_counted(source, place):
+        forms = self._forms(ranked, None if self._lenient else is_verb)
+        if self._inflects and not self._lenient and is_counted(source, place):
             forms = [form for text in ranked for form in plurals(text) or [text]]
         return term._replace(capitalizes=not self._exact).with_forms(forms)
 
@@ -81,9 +93,11 @@ class GlossaryTerms:
         return terms, open_matches
 
     def find(
-        self, glossary: Glossary, requests: Sequence[Request], where: Sequence[str]
+        self, glossary: Glossary | None, requests: Sequence[Request], where: Sequence[str]
     ) -> list[list[Match]]:
         """`where` names each request, for the error if it comes to have too many terms."""
+        if not glossary:
+            return [[]] * len(requests)
         matches = []
         for request, name in zip(requests, where, strict=True):
             matches.append(found := glossary.find(request.source, self._finder.unbreakable))
@@ -93,10 +107,38 @@ class GlossaryTerms:
                 check_term_count(len(listed) + len(left), name)
         return matches
 
+    def _own_matches(self, request: Request) -> tuple[list[Match], list[Term]]:
+        """Those of the line's own glossary, and a term for each entry that is part of a word."""
+        own = {t.source_text: t for t in request.terms if t.source_text}
+        entries = [Entry(t.source_text, f) for t in request.terms if t.source_text for f in t.forms]
+        matches = Glossary(entries, self._languages[0]).find(
+            request.source, self._finder.unbreakable
+        )
+        applied = "\t".join(text for match in matches for text in match.translations)
+        template = Term("", capitalizes=not self._exact, takes_endings=self._takes_endings)
+        return matches, [
+            template.with_forms(self._forms(term.forms, None))
+            for source, term in own.items()
+            if fold(source).removesuffix("s") in fold(request.source)
+            if not any(fold(form) in fold(applied) for form in term.forms)
+        ]
+
     def added(self, request: Request, matches: Sequence[Match]) -> Request:
-        """The request, with a term for each of its matches."""
-        listed, left = self._merge(request.terms, matches)
-        return request._replace(terms=[*listed, *(self._term(m, request.source) for m in left)])
+        """The request, with a term for each of its matches. The line's own entries come first."""
+        source, terms, reference, barred = request
+        if any(term.source_text for term in terms):
+            own, loose = self._own_matches(request)
+            terms = [term for term in terms if not term.source_text] + loose
+            places = [match.place for match in own]
+            matches = own + [
+                m for m in matches if all(m.place[1] <= a or b <= m.place[0] for a, b in places)
+            ]
+        elif not matches:
+            return request
+        if forbidden := {text for match in matches for text in match.forbidden}:
+            barred = barred._replace(forbidden=barred.forbidden | forbidden)
+        listed, left = self._merge(terms, [match for match in matches if match.translations])
+        return Request(source, [*listed, *(self._term(m, source) for m in left)], reference, barred)
 
 
 def confirmed(matches: Sequence[Match], reference: str) -> list[Term]:

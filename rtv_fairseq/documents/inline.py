@@ -12,6 +12,7 @@ from typing import Any
 from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.limits import check_term_count
 from rtv_fairseq.protected.literals import keeps_its_turn
+from rtv_fairseq.terms.barred import Barred
 from rtv_fairseq.terms.term import Term, lower
 from rtv_fairseq.text.english import is_ordinary_word
 from rtv_fairseq.text.words import Span, base_language, single_spaced
@@ -60,6 +61,7 @@ class Job:
     children: list[tuple[Node, Span, "Job | None"]] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
     output: str = ""
+    barred: Barred = Barred()
 
     @classmethod
     def of(cls, node: Node, start: int = 0, whole: bool = False) -> "Job":
@@ -87,6 +89,10 @@ class Job:
             if start <= place[0] and place[1] <= end:
                 return inner.add(term, place) if inner else None
         return self.terms.append(term)
+
+    def forbid(self, barred: Barred) -> None:
+        for _, job in self.levels():
+            job.barred = barred
 
     def levels(self, depth: int = 0) -> Iterator[tuple[int, "Job"]]:
         yield depth, self
@@ -116,7 +122,7 @@ class Job:
             )
             for term in (*self._child_terms(), *self.terms)
         ]
-        return Request("".join(shown), terms)
+        return Request("".join(shown), terms, barred=self.barred)
 
     def finish(self, translation: Translation) -> None:
         """Put the translation in the place of the node's text."""

@@ -58,6 +58,7 @@ def _written(part: Part) -> str:
 def _job(line: Request, pairs: dict[Span, Span], engine: Engine) -> Job:
     """With each of the line's terms given to the pair of tags that it belongs in."""
     job = Job.of(_tree(line.source, pairs), whole=True)
+    job.forbid(line.barred)
     tags = sorted([*pairs, *pairs.values()])
     ends, removed = [end for _, end in tags], [0, *accumulate(b - a for a, b in tags)]
 

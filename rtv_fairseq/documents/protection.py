@@ -84,9 +84,10 @@ class Protection:
 
     def guarded(self, sentence: Request, found: Sequence[Protected]) -> Guarded:
         """`found` is what `finder` has found in the sentence."""
-        source, given, reference, _ = sentence
+        source, given, reference, given_bars = sentence
         taken = [term.place for term in given if term.place] + [item.span for item in found]
         barred = self.finder.barred(source, taken)
+        barred = barred._replace(forbidden=given_bars.forbidden) if given_bars.forbidden else barred
         found = [*found, *self._unknown_characters(source, taken)]
         if not found:
             return Guarded(Request(source, given, reference, barred), range(len(given)), {})

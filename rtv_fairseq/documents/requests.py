@@ -1,6 +1,7 @@
 """Checking what the Python interfaces are given."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Any
 
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError, counted
@@ -8,7 +9,7 @@ from rtv_fairseq.errors import RtvError, counted
 
 def checked_requests(
     sources: Iterable[str],
-    terms: Iterable[Sequence[str | Sequence[str]]] | None,
+    terms: Iterable[Any] | None,
     references: Iterable[str] | None = None,
 ) -> list[Request]:
     if isinstance(sources, str):

@@ -70,7 +70,7 @@ class Detokenizer:
         self, choices: Sequence[int], forms: Sequence[int], terms: Sequence[Term], barred: Barred
     ) -> bool:
         """Whether the last choice, a piece, completes a barred form."""
-        if not barred.forms or not self._surfaces[choices[-1]].strip():
+        if not (barred.forms or barred.forbidden) or not self._surfaces[choices[-1]].strip():
             return False
         text = self.text(choices, forms, terms)[0]
         added = len(self._surfaces[choices[-1]].strip())

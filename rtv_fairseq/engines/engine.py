@@ -1,6 +1,7 @@
 """What every engine does: requests as text in, translations with the place of each term out."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from rtv_fairseq.engines.ordering import ORDERS, term_order
 from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.limits import MAX_BEAM
+from rtv_fairseq.terms.barred import Barred
 from rtv_fairseq.terms.term import locate
 from rtv_fairseq.text.words import Span
 
@@ -23,6 +25,20 @@ class SearchOptions:
     allow_drop: bool = False
     seed: int = 1
     scored: bool = False
+
+
+def _without_barred(translation: Translation, barred: Barred) -> Translation:
+    """A model can still spell a barred form from rare pieces, or across two segments."""
+    text, score, places = translation
+    while span := next(barred.violations(text, places), None):
+        ends = [at for place in places if place for at in place]
+        # It may overlap a term, which stays.
+        start = max([span[0], *(at for at in ends[1::2] if span[0] < at < span[1])])
+        end = min([span[1], *(at for at in ends[::2] if start < at < span[1])])
+        gap = "" if re.fullmatch(r"\W?", text[start - 1 : start]) else " "
+        text, shift = text[:start] + gap + text[end:], len(gap) - (end - start)
+        places = [p if not p or p[0] < start else (p[0] + shift, p[1] + shift) for p in places]
+    return Translation(text, score, places)
 
 
 class Engine(ABC):
@@ -94,13 +110,15 @@ class Engine(ABC):
         if again:
             retried = self.search(list(again.values()), options, strict=True)
             for i, result in zip(again, retried, strict=True):
-                results[i] = result
+                results[i] = _without_barred(result, requests[i].barred)
         return results
 
     def translate(self, requests: Sequence[Request], options: SearchOptions) -> list[Translation]:
         orders = [self.term_order(request, options) for request in requests]
         ordered = [
-            Request(source, [terms[i] for i in numbers], reference, barred)
+            Request(
+                source, [terms[i] for i in numbers], reference, barred.in_language(self.target_lang)
+            )
             for (source, terms, reference, barred), numbers in zip(requests, orders, strict=True)
         ]
         return [

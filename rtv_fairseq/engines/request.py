@@ -1,9 +1,9 @@
 """What an engine is asked, and what it answers."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rtv_fairseq.limits import check_source, clean_terms
+from rtv_fairseq.limits import Avoided, Listed, check_source, clean_terms, forms_of
 from rtv_fairseq.terms.barred import Barred
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.words import Span
@@ -16,12 +16,18 @@ class Request(NamedTuple):
     barred: Barred = Barred()
 
     @classmethod
-    def of(
-        cls, source: str, terms: Sequence[str | Sequence[str]], where: str, reference: str = ""
-    ) -> "Request":
+    def listing(cls, source: str, listed: Sequence[Listed], reference: str = "") -> "Request":
+        if all(isinstance(term, str) for term in listed):
+            return cls(source, [Term(str(term)) for term in listed], reference)
+        terms = [Term.of(forms, getattr(t, "source", "")) for t in listed if (forms := forms_of(t))]
+        avoided = frozenset(term.text for term in listed if isinstance(term, Avoided))
+        return cls(source, terms, reference, Barred(forbidden=avoided))
+
+    @classmethod
+    def of(cls, source: str, terms: Any, where: str, reference: str = "") -> "Request":
         """From a user's input, checked against the limits."""
         check_source(source, where)
-        return cls(source, [Term.of(listed) for listed in clean_terms(terms, where)], reference)
+        return cls.listing(source, clean_terms(terms, where), reference)
 
 
 class Translation(NamedTuple):

@@ -1,104 +1,191 @@
-"""Finding a sheet's source and target columns: by its header, or else by what they hold."""
+"""Finding a sheet's columns: as the user names them, by its header, or else by what they hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from rtv_fairseq.errors import RtvError
-from rtv_fairseq.text.sheets import Row
+from rtv_fairseq.glossary import headers
+from rtv_fairseq.glossary.headers import language_named, role_named
+from rtv_fairseq.glossary.status import FORBIDDEN, PREFERRED, status_of
+from rtv_fairseq.text.sheets import Row, Sheet
 from rtv_fairseq.text.words import base_language, fold, has_unspaced_letters, uses_spaces
 
-_HEADER_ROWS = 30
-_SAMPLE_ROWS = 500
-_LANGUAGE_NAMES = {
-    "ja": "japanese 日本語 和文 和名 日 和",
-    "en": "english 英語 英文 英名 英訳 英",
-    "zh": "chinese 中国語 中文",
-    "ko": "korean 韓国語 한국어",
-    "de": "german ドイツ語 deutsch",
-    "fr": "french フランス語 français",
-    "es": "spanish スペイン語 español",
-    "it": "italian イタリア語 italiano",
-    "pt": "portuguese ポルトガル語 português",
-    "ru": "russian ロシア語 русский",
-}
-_SOURCE_NAMES = {"source", "src", "original", "原文", "原語"}
-_TARGET_NAMES = {"target", "tgt", "translation", "訳語", "訳文", "訳", "対訳", "翻訳"}
-_PLAIN_NAMES = {"term", "terms", "word", "text", "language", "用語", "単語", "名称", "名", "表記"}
-_QUALIFIER = re.compile(r"\(.*\)|(?<=^[a-z]{2})[-_][a-z]{2,4}$|(?<=\S)(?:用語|名称|表記)$")
+_HEADER_ROWS, _SAMPLE_ROWS = 30, 500
+_REMEDY = "Head two columns with their languages, or give --columns SOURCE,TARGET."
+_IDENTIFIER = re.compile(r"[A-Za-z]+[-_]?\d+")
+_LANGUAGE_CODE = re.compile(r"(?i)[a-z]{2}(?:[-_][a-z]{2,4})?")
+_WORD_CLASS = re.compile(r"(?i)(?:proper )?noun|verb|adj(?:ective)?|adv(?:erb)?|[nv]\.?|.{1,4}詞")
+_ATTRIBUTE_ROLES = (headers.STATUS, headers.FLAGS, FORBIDDEN, PREFERRED)
+
+Attribute = tuple[int, str]  # a column that says how a translation may be used, and its role
 
 
 class Columns(NamedTuple):
-    source: int
-    target: int
-    first_row: int  # 0 where there is no header
+    sources: list[int]  # several hold synonyms
+    targets: dict[int, list[Attribute]]
+    header: Sequence[str] = ()
+    first_row: int = 0  # the number of the first that may hold an entry
+    languages: int | None = None  # the first of two that name each row's languages, as in DeepL's
+    concept: int | None = None  # rows with the same value here are one entry
+
+    def described(self) -> str:
+        def named(columns: Iterable[int]) -> str:
+            return ", ".join(repr(self.header[i]) if self.header else str(i + 1) for i in columns)
+
+        return f"column {named(self.sources)} as the source and {named(self.targets)} as the target"
 
 
-def _label(cell: str) -> set[str]:
-    """`{"japanese"}` for `Japanese term`, `Term (Japanese)` and `Japanese (Japan)`."""
-    for text in (_QUALIFIER.sub("", fold(cell)), fold(cell)):
-        if words := set(re.findall(r"[^\W_]+", text)) - _PLAIN_NAMES:
-            return words
-    return set()
+def _with_attributes(
+    sources: list[int], targets: list[int], row: Row, named: Sequence[int]
+) -> Columns:
+    """Where each language has attributes of its own, they follow its column."""
+    number, header = row
+    roles = list(map(role_named, header))
+    attributes = [(i, role) for i, role in enumerate(roles) if role and role in _ATTRIBUTE_ROLES]
+    own: dict[int, list[Attribute]] = {}
+    for target in targets:
+        end = min((i for i in named if i > target), default=len(header))
+        own[target] = [
+            (i, role) for i, role in attributes if target < i < end or roles.count(role) == 1
+        ]
+    concept = roles.index(headers.CONCEPT) if headers.CONCEPT in roles else None
+    return Columns(sources, own, header, number + 1, concept=concept)
 
 
-def _named(cells: Sequence[str], language: str, role_names: set[str]) -> list[int]:
-    """The columns named for the language or, if there is none, for the role."""
-    code = base_language(language)
-    names = set(_LANGUAGE_NAMES.get(code, "").split())
-    by_language, by_role = [], []
-    for i, cell in enumerate(cells):
-        label = _label(cell)
-        languages = label - _SOURCE_NAMES - _TARGET_NAMES
-        if languages and all(word in names or base_language(word) == code for word in languages):
-            by_language.append(i)
-        elif label and label <= role_names:
-            by_role.append(i)
-    return by_language or by_role
+def _synonyms(columns: list[int], header: Sequence[str], language: str) -> list[int]:
+    """Of `en-US` and `en-GB`, only the one that was asked for."""
+    exact = [i for i in columns if fold(header[i]).replace("_", "-") == fold(language)]
+    return exact or columns
 
 
-def _names_a_language(cell: str) -> bool:
-    return any(_named([cell], code, set()) for code in _LANGUAGE_NAMES)
-
-
-def _by_header(rows: Sequence[Row], source_lang: str, target_lang: str) -> Columns | None:
-    for number, (where, cells) in enumerate(rows[:_HEADER_ROWS]):
-        sources = _named(cells, source_lang, _SOURCE_NAMES)
-        targets = _named(cells, target_lang, _TARGET_NAMES)
-        plain = [i for i, cell in enumerate(cells) if fold(cell) in _PLAIN_NAMES]
+def _by_header(sheet: str, rows: Sequence[Row], languages: tuple[str, str]) -> Columns | None:
+    for number, cells in rows[:_HEADER_ROWS]:
+        roles = list(map(role_named, cells))
+        # memoQ adds a region to a language's name, and follows each term with its flags.
+        names = [
+            cell.partition("_")[0] if following == headers.FLAGS else cell
+            for cell, following in zip(cells, [*roles[1:], None], strict=True)
+        ]
+        codes = [language_named(name, *languages) for name in names]
+        sources, targets = (
+            [i for i, code in enumerate(codes) if code == base_language(language)]
+            or [i for i, role in enumerate(roles) if role == wanted]
+            for language, wanted in zip(languages, (headers.SOURCE, headers.TARGET), strict=True)
+        )
+        plain = [i for i, role in enumerate(roles) if role == headers.PLAIN]
         sources = [i for i in sources if i not in targets] or plain[:1]
-        named = [cell for cell in cells if _names_a_language(cell)]
-        if number == 0 and len(named) > 1 and bool(sources) != bool(targets):
-            missing = target_lang if sources else source_lang
-            raise RtvError(f"{where}: the header has no column for {missing}.")
+        if number == rows[0][0] and len(set(codes) - {None}) > 1 and not (sources and targets):
+            missing = languages[1] if sources else languages[0]
+            raise RtvError(f"{sheet} {number}: the header has no column for {missing}.")
         if sources and targets:
-            if len(targets) > 1:
-                names = " and ".join(repr(cells[i]) for i in targets)
+            targets = _synonyms(targets, cells, languages[1])
+            if len({cells[i] for i in targets}) > 1:
+                either = " and ".join(repr(cells[i]) for i in targets)
                 raise RtvError(
-                    f"{where}: {names} could each be the translation. Rename all but one."
+                    f"{sheet} {number}: {either} could each be the translation. {_REMEDY}"
                 )
-            return Columns(sources[0], targets[0], number + 1)
+            sources = [i for i in sources if cells[i] == cells[sources[0]]]
+            named = [i for i, code in enumerate(codes) if code]
+            return _with_attributes(sources, targets, (number, cells), named + sources + targets)
     return None
 
 
-def _by_content(rows: Sequence[Row], source_lang: str, target_lang: str) -> Columns | None:
-    """The first two columns of words; where the scripts differ, the first in each script."""
-    filled = [row.cells for row in rows if sum(map(bool, row.cells)) > 1][:_SAMPLE_ROWS]
-    worded, unspaced = [], set()
-    for i in range(max(map(len, filled), default=0)):
-        cells = [row[i] for row in filled if i < len(row) and any(map(str.isalpha, row[i]))]
-        identifiers = sum(bool(re.fullmatch(r"[A-Za-z]+[-_]?\d+", cell)) for cell in cells)
-        if 2 * len(cells) >= len(filled) and not 1 < identifiers >= len(filled) - 1:
-            worded.append(i)
-            if 2 * sum(map(has_unspaced_letters, cells)) >= len(cells):
-                unspaced.add(i)
-    if len(worded) < 2:
+def _names_languages(rows: Sequence[list[str]]) -> bool:
+    return all(len(row) > 3 and all(map(_LANGUAGE_CODE.fullmatch, row[2:4])) for row in rows)
+
+
+def _holds_terms(cells: list[str], rows: int) -> bool:
+    worded = [cell for cell in cells if any(map(str.isalpha, cell))]
+    identifiers = sum(map(bool, map(_IDENTIFIER.fullmatch, worded)))
+    numbers_the_rows = identifiers > 1 and identifiers >= rows - 1  # a heading may be among them
+    return 2 * len(worded) >= rows and not numbers_the_rows
+
+
+def _by_content(sheet: str, rows: Sequence[Row], languages: tuple[str, str]) -> Columns | None:
+    """The one column of terms for each language. Sparse ones are notes, beside full ones."""
+    filled = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
+    if filled and _names_languages(filled):
+        return Columns([0], {1: []}, languages=2)
+    width = max(map(len, filled), default=0)
+    columns = {i: [row[i] for row in filled if i < len(row) and row[i]] for i in range(width)}
+    worded = [i for i, cells in columns.items() if _holds_terms(cells, len(filled))]
+    statuses = [i for i in columns if i > 1 and columns[i] and all(map(status_of, columns[i]))]
+    extra = [
+        i
+        for i in worded[2:]
+        if i in statuses
+        or len(columns[i]) < 0.8 * len(filled)
+        or all(map(_WORD_CLASS.fullmatch, columns[i]))
+    ]
+    if len(worded := [i for i in worded if i not in extra]) < 2:
         return None
-    if uses_spaces(source_lang) != uses_spaces(target_lang) and set() < unspaced < set(worded):
-        pair = min(unspaced), min(set(worded) - unspaced)
-        return Columns(*(pair[::-1] if uses_spaces(source_lang) else pair), 0)
-    return Columns(worded[0], worded[1], 0)
+    sides = [worded[:1], worded[1:]] if len(worded) == 2 else [worded, worded]
+    unspaced = [
+        i for i in worded if 2 * sum(map(has_unspaced_letters, columns[i])) >= len(columns[i])
+    ]
+    spaced = [i for i in worded if i not in unspaced]
+    if uses_spaces(languages[0]) != uses_spaces(languages[1]) and unspaced and spaced:
+        sides = [spaced if uses_spaces(language) else unspaced for language in languages]
+    for language, side in zip(languages, sides, strict=True):
+        if len(side) > 1:
+            either = " and ".join(f"{i + 1} ({columns[i][0]!r})" for i in side)
+            raise RtvError(
+                f"{sheet} {rows[0][0]}: columns {either} could each be {language}. {_REMEDY}"
+            )
+    return Columns(
+        sides[0], {sides[1][0]: [(i, headers.STATUS) for i in statuses if i not in worded]}
+    )
 
 
-def find_columns(rows: Sequence[Row], source_lang: str, target_lang: str) -> Columns | None:
-    return _by_header(rows, source_lang, target_lang) or _by_content(rows, source_lang, target_lang)
+def _as_named(
+    sheet: str, rows: Sequence[Row], names: Sequence[str | int], languages: tuple[str, str]
+) -> Columns | None:
+    """Each name is a heading, or a number from 1. A third is the status."""
+    if not 2 <= len(names) <= 3:
+        raise RtvError("--columns takes SOURCE,TARGET or SOURCE,TARGET,STATUS.")
+    for row in rows[:_HEADER_ROWS]:
+        headings = {fold(cell): i for i, cell in reversed(list(enumerate(row[1])))}
+        wanted = [fold(str(name)).strip() for name in names]
+        found = [int(n) - 1 if n.isdecimal() and int(n) else headings.get(n, -1) for n in wanted]
+        if min(found) < 0 or max(found) >= len(row[1]):
+            continue
+        cell = row[1][found[1]]
+        is_header = (
+            not all(map(str.isdecimal, wanted))
+            or language_named(cell, *languages)
+            or role_named(cell)
+        )
+        named = [i for i, cell in enumerate(row[1]) if language_named(cell, *languages)]
+        columns = Columns(found[:1], {found[1]: []})
+        columns = _with_attributes(found[:1], found[1:2], row, named) if is_header else columns
+        return (
+            columns._replace(targets={found[1]: [(found[2], headers.STATUS)]})
+            if found[2:]
+            else columns
+        )
+    return None
+
+
+def find_columns(
+    sheet: Sheet, languages: tuple[str, str], names: Sequence[str | int] = ()
+) -> tuple[Columns, Iterable[Row]] | None:
+    """With the rows that have anything in them, from the first that may hold an entry."""
+    rows = (row for row in sheet.rows if any(row[1]))
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    if names:
+        columns = _as_named(sheet.name, sample, names, languages)
+    elif (
+        sample
+        and _names_languages([cells for _, cells in sample])
+        and not role_named(sample[0][1][0])
+    ):
+        columns = _by_content(sheet.name, sample, languages)
+    else:
+        columns = _by_header(sheet.name, sample, languages) or _by_content(
+            sheet.name, sample, languages
+        )
+    if not columns:
+        return None
+    return columns, chain((row for row in sample if row[0] >= columns.first_row), rows)

@@ -1,26 +1,28 @@
 """Finding a glossary's entries in a source: whole words, longest first, in any of their forms."""
 
+import logging
 import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import ahocorasick
-
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.glossary.entry import Entry
+from rtv_fairseq.glossary.index import Index, Indexed, joiner
 from rtv_fairseq.glossary.reading import read_entries
 from rtv_fairseq.glossary.spellings import (
     Word,
     differ_as_acronyms,
-    is_acronym,
     pronunciation,
     skeleton,
     source_words,
 )
+from rtv_fairseq.glossary.status import ADMITTED, FORBIDDEN, PREFERRED
 from rtv_fairseq.text.files import PathLike
-from rtv_fairseq.text.words import Span, base_language, covered, fold, is_spaced_letter
+from rtv_fairseq.text.words import Span, base_language, covered, fold
+
+logger = logging.getLogger(__name__)
 
 # A character with the marks that folding would merge into it, half-width voicing marks included.
 _CLUSTER = re.compile(".[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
@@ -32,14 +34,7 @@ class Match(NamedTuple):
     place: Span
     translations: tuple[str, ...]
     is_verb: bool | None = None  # in this source; None where that is not known
-
-
-class _Source(NamedTuple):
-    """One source term of the glossary."""
-
-    key: str
-    acronym: str  # as it was typed, if it is one
-    translations: tuple[str, ...]
+    forbidden: tuple[str, ...] = ()
 
 
 class _Phrase(NamedTuple):
@@ -47,18 +42,6 @@ class _Phrase(NamedTuple):
 
     text: str
     is_inflected: bool
-
-
-def _joiner(left: str, right: str) -> str:
-    """Spaces count only where they part two words of a spaced script."""
-    return " " if is_spaced_letter(left[-1:]) and is_spaced_letter(right[:1]) else ""
-
-
-def _key(text: str) -> str:
-    key = ""
-    for part in fold(text).split():
-        key += (key and _joiner(key, part)) + part
-    return key
 
 
 def _listed(translations: Any) -> Sequence[str]:
@@ -79,35 +62,37 @@ def _fold_with_origins(text: str) -> tuple[str, list[Span]]:
 class Glossary:
     """Source terms and their translations. The cost of a search does not grow with their number."""
 
-    def __init__(self, entries: Iterable[Entry], source_lang: str) -> None:
-        self.source_lang = source_lang
+    def __init__(self, entries: Iterable[Entry], source_lang: str, origin: str = "") -> None:
+        """`origin` says which file and columns the entries come from."""
+        self.source_lang, self._origin, self._has_matched = source_lang, origin, False
         self._japanese = base_language(source_lang) == "ja"
-        translations: dict[tuple[str, str], dict[str, None]] = {}
-        for source, target in entries:
-            if target and (key := _key(source)):
-                typed = unicodedata.normalize("NFKC", source).strip()
-                translations.setdefault((key, typed * is_acronym(typed)), {})[target] = None
-        self._count = len(translations)
-        self._longest = max((len(key) for key, _ in translations), default=0) + _MOST_EXTRA_KANA
-        self._trie = ahocorasick.Automaton()
-        for (key, acronym), targets in translations.items():
-            if not (alike := self._trie.get(bare := self._skeleton(key), None)):
-                self._trie.add_word(bare, alike := [])
-            alike.append(_Source(key, acronym, tuple(targets)))
+        self._index = Index(entries, skeleton if self._japanese else str)
+        self._longest = self._index.longest + _MOST_EXTRA_KANA
 
     def __len__(self) -> int:
-        return self._count
+        return len(self._index)
+
+    def warn_if_unused(self) -> None:
+        if self._origin and not self._has_matched:
+            logger.warning("No entry matched the text: %s.", self._origin)
 
     def _skeleton(self, text: str) -> str:
         return (skeleton(text) or text) if self._japanese else text
 
     @classmethod
-    def of(cls, given: "GlossaryLike", source_lang: str, target_lang: str) -> "Glossary":
+    def of(
+        cls,
+        given: "GlossaryLike",
+        source_lang: str,
+        target_lang: str,
+        columns: Sequence[str | int] = (),
+    ) -> "Glossary":
         """From a file, or a mapping of source terms to a translation or a list of them."""
         if isinstance(given, Glossary):
             return given
         if isinstance(given, str | os.PathLike):
-            return cls(read_entries(given, source_lang, target_lang), source_lang)
+            read, origin = read_entries(given, source_lang, target_lang, columns)
+            return cls(read, source_lang, f"{given} was read with {origin}")
         if not isinstance(given, Mapping) or not all(isinstance(key, str) for key in given):
             raise RtvError("A glossary is a file's path, or a mapping of terms to translations.")
         entries = (
@@ -117,16 +102,16 @@ class Glossary:
         )
         return cls(entries, source_lang)
 
-    def _entries(self, phrase: _Phrase, bare: str, may_vary: bool) -> tuple[int, list[_Source]]:
+    def _entries(self, phrase: _Phrase, bare: str, may_vary: bool) -> tuple[int, list[Indexed]]:
         """Those that a phrase stands for, and how directly: 0 as spelt, and 1 as pronounced."""
-        alike: list[_Source] = self._trie.get(bare, [])
+        alike: list[Indexed] = self._index.get(bare)
         if (same := [entry for entry in alike if entry.key == phrase.text]) or not may_vary:
             return 0, same
         return 1, [e for e in alike if pronunciation(e.key) == pronunciation(phrase.text)]
 
     def _starting_at(
         self, first: int, words: Sequence[Word], folded: str
-    ) -> Iterator[tuple[int, tuple[bool, int], list[_Source]]]:
+    ) -> Iterator[tuple[int, tuple[bool, int], list[Indexed]]]:
         """For each match from this word on: its last word, its rank, and its entries."""
         phrases = [_Phrase("", False)]
         for last in range(first, len(words)):
@@ -136,7 +121,7 @@ class Glossary:
                 return
             longer = []
             for text, is_inflected in phrases:
-                text += _joiner(text, folded[start]) if gap else ""
+                text += joiner(text, folded[start]) if gap else ""
                 longer.append(_Phrase(text + folded[start:end], is_inflected))
                 if dictionary_forms and not is_inflected:
                     longer += [_Phrase(text + form, True) for form in dictionary_forms]
@@ -144,7 +129,7 @@ class Glossary:
             phrases = []
             for phrase in longer:
                 bare = self._skeleton(phrase.text)
-                if len(phrase.text) <= self._longest and self._trie.match(bare):
+                if len(phrase.text) <= self._longest and self._index.has_prefix(bare):
                     phrases.append(phrase)
                     directness, entries = self._entries(phrase, bare, may_vary)
                     if entries:
@@ -154,7 +139,8 @@ class Glossary:
             if not phrases:
                 return
 
-    def _translations(self, entries: list[_Source], found: str, source: str) -> tuple[str, ...]:
+    def _match(self, entries: list[Indexed], place: Span, source: str) -> Match:
+        found = source[place[0] : place[1]]
         if found.isupper() or any(entry.acronym for entry in entries):
             found = unicodedata.normalize("NFKC", found)
             entries = [
@@ -162,9 +148,13 @@ class Glossary:
                 for entry in entries
                 if not differ_as_acronyms(entry.acronym, found, source, self.source_lang)
             ]
-        if len(entries) == 1:
-            return entries[0].translations
-        return tuple(dict.fromkeys(text for entry in entries for text in entry.translations))
+        targets: dict[str, dict[str, None]] = {PREFERRED: {}, ADMITTED: {}, FORBIDDEN: {}}
+        for entry in entries:
+            targets[entry.status][entry.target] = None
+        allowed = [
+            [t for t in targets[s] if t not in targets[FORBIDDEN]] for s in (PREFERRED, ADMITTED)
+        ]
+        return Match(place, tuple(allowed[0] or allowed[1]), None, tuple(targets[FORBIDDEN]))
 
     def find(
         self, source: str, unbreakable: Callable[[str], list[Span]] | None = None
@@ -180,16 +170,19 @@ class Glossary:
         for first, word in enumerate(words):
             for last, rank, entries in self._starting_at(first, words, folded):
                 start, end = origins[word.span[0]][0], origins[words[last].span[1] - 1][1]
-                if translations := self._translations(entries, source[start:end], source):
-                    match = Match((start, end), translations, words[last].is_verb)
+                match = self._match(entries, (start, end), source)
+                if match.translations or match.forbidden:
+                    match = match._replace(is_verb=words[last].is_verb)
                     candidates.append((start - end, start, rank, match))
         inside = covered(len(source), unbreakable(source) if unbreakable and candidates else [])
         matches, taken = [], bytearray(len(source))
         for *_, match in sorted(candidates, key=lambda candidate: candidate[:3]):
             start, end = match.place
             if not (inside[start] or inside[end] or any(taken[start:end])):
-                taken[start:end] = b"\1" * (end - start)
+                if match.translations:  # else a shorter entry may still apply
+                    taken[start:end] = b"\1" * (end - start)
                 matches.append(match)
+        self._has_matched |= bool(matches)
         return sorted(matches, key=lambda match: match.place)
 
 

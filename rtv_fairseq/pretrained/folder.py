@@ -42,7 +42,8 @@ def load_converted(
         if manifest["format"] != CONVERTED_FORMAT:
             raise RtvError(f"{folder} has format {manifest['format']}. Upgrade rtv_fairseq.")
         family, tokenizers, longest, pairs = Converted(**manifest["converted"])
-    vocabularies, sides = [_vocabulary(folder, side) for side in ("source", "target")], []
+    vocabularies = [_vocabulary(folder, side) for side in ("source", "target")]
+    sides: list[Subwords] = []
     for file, vocabulary in zip(tokenizers, vocabularies, strict=True):
         is_the_same = sides and file == tokenizers[0] and vocabulary == vocabularies[0]
         with reading(folder / Path(file).name) as path:

@@ -75,7 +75,7 @@ def convert(source: Path, name: str, folder: Path, exact: bool) -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(
+        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
             source, local_files_only=True, trust_remote_code=False
         )
         if tags := getattr(tokenizer, "lang_token_to_id", None):  # M2M100 may not list its own

@@ -11,7 +11,7 @@ from rtv_fairseq.protected.japanese_numbers import japanese_numbers
 from rtv_fairseq.protected.japanese_numerals import values_within_words
 from rtv_fairseq.protected.number_forms import NumberWriter
 from rtv_fairseq.protected.number_words import NumberWords
-from rtv_fairseq.protected.values import COUNT, Quantity
+from rtv_fairseq.protected.values import COUNT, Quantity, Value
 from rtv_fairseq.terms.barred import Barred
 from rtv_fairseq.terms.term import Term
 from rtv_fairseq.text.languages import uses_latin_script
@@ -19,6 +19,7 @@ from rtv_fairseq.text.words import Span, base_language, uses_spaces
 
 _NUMBER = r"[-−+±]?[0-9]+(?:[.,][0-9]+)*"
 _MEASURE = re.compile(rf"({_NUMBER})({literals.UNIT})")
+_SIGNED_MEASURE = re.compile(rf"([-−+±]?)([0-9][0-9.,]*)((?:\s?{literals.UNIT})?)")
 _IS_UNIT = re.compile(literals.UNIT).fullmatch
 _IS_FIGURE = re.compile(r"[^A-Za-z]*[0-9⁰-⁹²³¹]").fullmatch
 # The letters of "3rd" and "10-year" are words of the source's language.
@@ -38,6 +39,7 @@ class Protected(NamedTuple):
     term: Term
     plain_source: str = ""  # the same in simpler words, for the model to read
     is_opaque: bool = False  # its letters would tell the model nothing
+    value: Value | None = None  # of a Japanese number
 
     @property
     def span(self) -> Span:
@@ -95,6 +97,15 @@ class Finder:
             forms = (*forms, digits)  # it may be a version, or a section's number
         return Protected(self._term(list(dict.fromkeys(forms)), span))
 
+    def _measure(self, text: str, span: Span) -> Protected | None:
+        """A number with a sign or a unit, outside Japanese, with the target's separators."""
+        found = _SIGNED_MEASURE.fullmatch(text, *span)
+        number = found and self._number(found[2], (0, len(found[2])))
+        if not (found and number) or found[2].isdigit():
+            return None
+        forms = (form for form in number.term.forms if form[0].isdigit())
+        return Protected(self._term([found[1] + form + found[3] for form in forms], span))
+
     def _joins(self, text: str, left: Span, right: Span) -> bool:
         """Whether two tokens are one term, such as "default gateway" or "150 mL"."""
         first, second = text[left[0] : left[1]], text[right[0] : right[1]]
@@ -126,7 +137,12 @@ class Finder:
                     self._term([number[1]], number.span(1))._replace(takes_endings=True)
                 )
             else:
-                yield self._number(text, (start, end)) or self._literal(text, (start, end))
+                span = start, end
+                yield (
+                    self._number(text, span)
+                    or self._measure(text, span)
+                    or self._literal(text, span)
+                )
 
     def _japanese_numbers(self, text: str) -> Iterator[tuple[Protected, Span]]:
         """Each with its figures. Digits with nothing Japanese about them are left as tokens."""
@@ -134,7 +150,10 @@ class Finder:
             is_counted = "ぁ" <= text[span[1] : span[1] + 2].lstrip(" ")[:1] <= "鿿"
             if text[span[0] : span[1]].isascii() and not (is_counted and _is_a_count(text, span)):
                 continue
-            yield Protected(self._term(self._writer.forms(value), span), plain_source), figures
+            yield (
+                Protected(self._term(self._writer.forms(value), span), plain_source, False, value),
+                figures,
+            )
 
     def find(self, source: str, taken: Sequence[Span] = ()) -> list[Protected]:
         """In the order of the source, and outside the spans that are `taken`."""
@@ -165,10 +184,13 @@ class Finder:
         tokens = literals.tokens(text, self._any_alphabet)
         return spans + [(a, b) for a, b in tokens if literals.is_code(text[a:b])]
 
+    def values_in_words(self, text: str) -> set[int]:
+        """Generously: any number that words of the text may hold."""
+        return values_within_words(text) if self._japanese else self._source_words.values_in(text)
+
     def barred(self, source: str, taken: Sequence[Span]) -> Barred:
         """The numbers that free text may not have. Those in `taken` are terms already."""
-        rest = literals.masked(source, list(taken))
-        values = values_within_words(rest) if self._japanese else self._source_words.values_in(rest)
+        values = self.values_in_words(literals.masked(source, list(taken)))
         return self._target_words.barred(frozenset(values), not self._japanese)
 
 

@@ -22,7 +22,7 @@ _FIGURES = "0-9_\u0300-\u036f²³¹⁰-⁻₀-₉¼-¾⅐-ⅿ①-⑳°℃℉ÅΩ
 _JAPANESE_NAME = "ァ-ヺー々㐀-鿿"
 
 _PRINTF = r"%[-+#0']?(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh|ll|[hlLqjzt])?[A-Za-z@]"
-_PLACEHOLDER = (
+PLACEHOLDER = (
     rf"%[A-Z_]{{2,40}}%|%(?:\d+\$|\(\w+\)){_PRINTF[1:]}|{_PRINTF}|%\d+|%%|&#?[A-Za-z0-9]{{1,10}};"
     r"|\$?\{\{[^{}\t]{0,80}\}\}|[$#%]?\{(?:[ -z|~]{0,80}|\w{1,40})\}|\$\([\w.]{1,40}\)"
 )
@@ -30,19 +30,19 @@ _UNNUMBERED = re.compile(rf"{_PRINTF}|\{{(?:[:!][^{{}}]*)?\}}")
 TAG = r"</?[A-Za-z0-9][-\w:.]{0,40}(?:\s[^<>\t]{0,1000})?/?>"
 
 _IN_URL = r"[-A-Za-z0-9._~:/?#@!$&'*+,;=%{}|]"
-_URL = (
+URL = (
     rf"(?:(?<![A-Za-z])[A-Za-z][-+A-Za-z0-9]{{1,15}}://|www\.|mailto:)"
     rf"(?:{_IN_URL}|\({_IN_URL}{{0,99}}\)|\[{_IN_URL}{{0,99}}\]|(?<=[/=#_])[{_JAPANESE_NAME}]+"
     rf"|[{LATIN}])+(?<![.,;:!?'*])"
 )
 _NAME = rf"[-A-Za-z0-9_{_JAPANESE_NAME}]"
-_EXTENSION = r"\.(?:txt|csv|tsv|pdf|docx?|xlsx?|pptx?|html?|xml|json|md|zip|png|jpe?g|gif|exe|log)"
+EXTENSION = r"\.(?:txt|csv|tsv|pdf|docx?|xlsx?|pptx?|html?|xml|json|md|zip|png|jpe?g|gif|exe|log)"
 # A path or a file's name may have Japanese in it, but then ends before the first hiragana.
 _JAPANESE_PATH = (
     rf"(?:[A-Z]:|\\|(?<![\w./])[~.]?(?=/[A-Za-z]+/))(?:[/\\¥]{_NAME}+(?:\.{_NAME}+)*)+[/\\¥]?"
-    rf"|(?<!{_NAME})(?<![./\\])[{_JAPANESE_NAME}]{_NAME}{{0,80}}{_EXTENSION}(?![A-Za-z0-9])"
+    rf"|(?<!{_NAME})(?<![./\\])[{_JAPANESE_NAME}]{_NAME}{{0,80}}{EXTENSION}(?![A-Za-z0-9])"
 )
-_SELF_CONTAINED = re.compile(rf"{TAG}|`[^`\t]{{1,200}}`|{_URL}|{_JAPANESE_PATH}")
+_SELF_CONTAINED = re.compile(rf"{TAG}|`[^`\t]{{1,200}}`|{URL}|{_JAPANESE_PATH}")
 _MAY_BE_SELF_CONTAINED = re.compile(r"[<`./\\:]")
 
 # After a number and its counter, or the name of a figure, a hyphen is a dash.
@@ -100,7 +100,7 @@ def self_contained(text: str) -> list[Span]:
 
 @functools.cache
 def _token(any_alphabet: bool) -> re.Pattern[str]:
-    atom = rf"(?:{_PLACEHOLDER}|[{LATIN}{_OTHER_ALPHABETS * any_alphabet}{_FIGURES}]+)"
+    atom = rf"(?:{PLACEHOLDER}|[{LATIN}{_OTHER_ALPHABETS * any_alphabet}{_FIGURES}]+)"
     brackets = r"(?<![0-9])\([!-'*-~]{0,40}\)|\[[!-Z^-~]{0,40}\]"
     return re.compile(rf"{_OPENING}?{atom}(?:(?:{_JOINER})?{atom}|{brackets})*{_CLOSING}?")
 

@@ -117,9 +117,21 @@ class NumberWriter:
     def _ranges(self, low: str, high: str) -> list[str]:
         return [f"{low} to {high}", f"{low}-{high}"] if self._english else [f"{low}–{high}"]
 
-    def _with_unit(self, numbers: Iterable[str], amount: Decimal, unit: str) -> Iterator[str]:
+    def unit_names(self, unit: str) -> list[str]:
+        """In the singular and in the plural, and last its symbol."""
+        full, short = self._unit_styles(unit)
+        written = (
+            self.decimal(Decimal(1), full),
+            *(self.decimal(Decimal(2), s) for s in (full, short)),
+        )
+        return [_ENGLISH_QUALIFIER.sub("", text).strip("12 ") for text in written]
+
+    def _unit_styles(self, unit: str) -> list[str]:
         kind, symbol = ("currency", "narrow") if unit.isupper() else ("unit", "short")
-        styles = [f"{kind}/{unit} unit-width-{width}" for width in ("full-name", symbol)]
+        return [f"{kind}/{unit} unit-width-{width}" for width in ("full-name", symbol)]
+
+    def _with_unit(self, numbers: Iterable[str], amount: Decimal, unit: str) -> Iterator[str]:
+        kind, styles = "currency" if unit.isupper() else "unit", self._unit_styles(unit)
         name, short = (self.decimal(amount, style) for style in styles)
         digits = self.decimal(amount)
         singular = _ENGLISH_QUALIFIER.sub("", self.decimal(Decimal(1), styles[0])[2:])

@@ -6,12 +6,13 @@ from decimal import Decimal
 
 from rtv_fairseq.protected.number_forms import SCALES, SPELT, NumberWriter
 from rtv_fairseq.terms.barred import Barred
-from rtv_fairseq.text.words import fold, has_unspaced_letters
+from rtv_fairseq.text.words import base_language, fold, has_unspaced_letters
 
 # "One", "first" and "second" do too many other jobs to be barred.
 _CARDINALS = tuple(number for number in (*SPELT, *SCALES) if number != 1)
 _ORDINALS = tuple(number for number in SPELT if number > 2)
 _MONTHS = range(1, 13)
+_OTHER_ENGLISH_WORDS = {"once": 1, "twice": 2, "both": 2, "double": 2, "pair": 2, "dozen": 12}
 _ALSO_A_VERB = "May"
 
 
@@ -20,6 +21,7 @@ class NumberWords:
 
     def __init__(self, language: str) -> None:
         self._writer = NumberWriter(language)
+        self._is_english = base_language(language) == "en"
         self.barred = functools.lru_cache(maxsize=1 << 12)(self._barred)
 
     def _last_word(self, number: int) -> str:
@@ -32,10 +34,16 @@ class NumberWords:
         words |= {self._last_word(number): number for number in _CARDINALS}
         return {word: value for word, value in words.items() if not re.search(r"\d", word)}
 
+    @functools.cached_property
+    def _other_words(self) -> dict[str, int]:
+        words = {self._writer.spelt(1): 1} | {self._writer.spelt_ordinal(n): n for n in (1, 2)}
+        return words | (_OTHER_ENGLISH_WORDS if self._is_english else {})
+
     def values_in(self, text: str) -> set[int]:
         """Generously, since words such as "twenty-five" and "dreifach" hold numbers too."""
         text = fold(text)
         values = {value for word, value in self._values.items() if fold(word) in text}
+        values |= {value for word, value in self._other_words.items() if word in text}
         return values | {tens + n for tens in values if 20 <= tens < 100 for n in values if n < 10}
 
     def _barred(self, allowed: frozenset[int], digits: bool) -> Barred:

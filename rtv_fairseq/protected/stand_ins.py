@@ -19,7 +19,7 @@ def with_stand_ins(
     terms, characters = list(others), None
     has_opaque = any(item.is_opaque for item in found)
     names, counts = stand_in_names(source if has_opaque else ""), cycle(_COUNTS)
-    for term, shown, is_opaque in found:
+    for term, shown, is_opaque, _ in found:
         assert term.place
         start, end = term.place
         if is_opaque:

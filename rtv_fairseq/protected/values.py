@@ -7,6 +7,7 @@ from decimal import Decimal
 COUNT, ORDINAL, TIMES, DECADE = "count", "ordinal", "times", "decade"
 NTH_CENTURY, NTH_YEAR, NTH_DAY = "nth century", "nth year", "nth day"
 YEARS, MONTHS = "calendar years", "calendar months"  # the ends of a range
+READINGS = (COUNT, ORDINAL, TIMES, DECADE, NTH_CENTURY, NTH_YEAR, NTH_DAY, YEARS, MONTHS)
 
 
 @dataclass(frozen=True)

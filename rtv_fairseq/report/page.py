@@ -8,10 +8,12 @@ from typing import NamedTuple
 import jinja2
 
 from rtv_fairseq.assets import Assets
+from rtv_fairseq.checks.checker import Checked
+from rtv_fairseq.checks.finding import KINDS, Finding
+from rtv_fairseq.checks.terms import TermUse
 from rtv_fairseq.engines.word_alignment import word_links
-from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.scoring.corpus import score_corpus, tokenizer_for
-from rtv_fairseq.scoring.term_scores import missed_terms, repeated_terms
+from rtv_fairseq.scoring.term_scores import as_written, missed_terms
 from rtv_fairseq.terms.term import lower, occurrences
 from rtv_fairseq.text.words import Span
 
@@ -22,14 +24,23 @@ _ROWS_A_BLOCK = 50  # the browser lays out only the blocks on screen
 Marked = list[tuple[str, str]]  # stretches of text, each with its class or ""
 
 
+class Translated(NamedTuple):
+    languages: tuple[str, str]
+    sources: Sequence[str]
+    outputs: Sequence[str]
+    lines: Sequence[int]
+    checked: Sequence[Checked]
+    references: Sequence[str] | None
+
+
 class Row(NamedTuple):
     number: int
     source: Marked
     output: Marked
     reference: str | None
     terms: Marked
-    missed: list[str]
-    repeated: list[str]
+    findings: list[Finding]
+    kinds: list[str]
 
 
 def _marked(text: str, marks: Iterable[tuple[Span, str]]) -> Marked:
@@ -45,76 +56,71 @@ def _marked(text: str, marks: Iterable[tuple[Span, str]]) -> Marked:
     return stretches
 
 
-def _in_text(term: str, text: str) -> list[Span]:
-    term, text = lower(term), lower(text)
-    return list(occurrences(term, text)) or list(occurrences(term, text, whole_words=False))
+def _in_source(source: str, uses: Sequence[TermUse], assets: Assets | None) -> list[list[Span]]:
+    """For each term: its glossary match, its own letters, or the words that it aligns to."""
+    known = [
+        [use.term.place]
+        if use.term.place
+        else list(occurrences(lower(use.term.text), lower(source)))
+        for use in uses
+    ]
+    if all(known) or not assets:
+        return known
+    words, links = word_links(source, [use.term.text for use in uses], assets)
+    return [
+        places or [words[row.argmax()] for row in link if row.max(initial=0) >= _LEAST_LINK]
+        for places, link in zip(known, links, strict=True)
+    ]
 
 
-class SourceFinder(NamedTuple):
-    """The lexical table, and perhaps a glossary, by which terms are found in the source."""
+def _row(job: Translated, i: int, assets: Assets | None) -> Row:
+    source, output, (findings, uses) = job.sources[i], job.outputs[i], job.checked[i]
+    kinds = list(dict.fromkeys(finding.kind for finding in findings))
+    met = {use.term.text for use in uses if use.place}
+    states = [
+        "missed"
+        if use.term.text not in met
+        else "repeated"
+        if use.surplus and "repeated-term" in kinds
+        else "met"
+        for use in uses
+    ]
 
-    assets: Assets
-    glossary: Glossary | None
+    def marks(text: str, places: Iterable[list[Span]], doubted: Iterable[str]) -> Marked:
+        own = [(span, state) for spans, state in zip(places, states, strict=True) for span in spans]
+        wrong = [(span, "wrong") for part in doubted for span in occurrences(part, text)]
+        return _marked(text, sorted(own, key=lambda mark: mark[1] != "met") + wrong)
 
-    def places(self, source: str, terms: Sequence[str]) -> list[list[Span]]:
-        """For each term: its glossary matches, its own letters, or the words that it aligns to."""
-        if not terms:
-            return []
-        matches = self.glossary.find(source) if self.glossary else []
-        words, links = word_links(source, terms, self.assets)
-        return [
-            [m.place for m in matches if lower(term) in map(lower, m.translations)]
-            or list(occurrences(lower(term), lower(source)))
-            or [words[row.argmax()] for row in link if row.max(initial=0) >= _LEAST_LINK]
-            for term, link in zip(terms, links, strict=True)
-        ]
-
-
-def _row(
-    number: int, texts: tuple[str, str, str | None], terms: Sequence[str], finder: SourceFinder
-) -> Row:
-    source, output, reference = texts
-    missed, repeated = missed_terms(output, terms), repeated_terms(output, terms, reference)
-    states = ["missed" if t in missed else "repeated" if t in repeated else "met" for t in terms]
-
-    def marks(places: Iterable[list[Span]]) -> list[tuple[Span, str]]:
-        pairs = (
-            (span, state) for spans, state in zip(places, states, strict=True) for span in spans
-        )
-        return sorted(pairs, key=lambda mark: mark[1] != "met")
-
+    others = [
+        finding for finding in findings if finding.kind not in ("missing-term", "repeated-term")
+    ]
+    in_output = ([*filter(None, [use.place]), *use.surplus] for use in uses)
     return Row(
-        number,
-        _marked(source, marks(finder.places(source, terms))),
-        _marked(output, marks(_in_text(term, output) for term in terms)),
-        reference,
-        list(zip(terms, states, strict=True)),
-        missed,
-        repeated,
+        job.lines[i],
+        marks(source, _in_source(source, uses, assets), (t for f in others for t in f.in_source)),
+        marks(output, in_output, (text for finding in others for text in finding.in_target)),
+        job.references[i] if job.references else None,
+        [(use.term.text, state) for use, state in zip(uses, states, strict=True)],
+        findings,
+        kinds,
     )
 
 
-def render(
-    title: str,
-    sources: Sequence[str],
-    outputs: Sequence[str],
-    terms: Sequence[Sequence[str]],
-    references: Sequence[str] | None,
-    finder: SourceFinder,
-) -> str:
-    languages = finder.assets.source_lang, finder.assets.target_lang
-    rows = [
-        _row(
-            i + 1, (sources[i], outputs[i], references[i] if references else None), terms[i], finder
-        )
-        for i in range(len(sources))
-    ]
-    listed = Counter(term for sentence in terms for term in set(sentence))
+def render(title: str, job: Translated, assets: Assets | None) -> str:
+    """`assets` find the source words of listed terms."""
+    languages, outputs, references = job.languages, job.outputs, job.references
+    rows = [_row(job, i, assets) for i in range(len(outputs))]
+    terms = [[use.term.forms for use in checked.uses] for checked in job.checked]
+    listed = Counter(term for row in rows for term in {text for text, _ in row.terms})
     missed_in: dict[str, list[int]] = {}
     for row in rows:
-        for term in dict.fromkeys(row.missed):
+        for term in dict.fromkeys(text for text, state in row.terms if state == "missed"):
             missed_in.setdefault(term, []).append(row.number)
     most_missed = sorted(missed_in.items(), key=lambda item: -len(item[1]))[:_MOST_MISSED]
+    by_kind = Counter(kind for row in rows for kind in row.kinds)
+    failing = sum(
+        bool(missed_terms(o, as_written(t, o))) for o, t in zip(outputs, terms, strict=True)
+    )
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rtv_fairseq", "report"),
         autoescape=True,
@@ -126,6 +132,8 @@ def render(
         title=title,
         languages=languages,
         rows=rows,
+        kinds=[(kind, label, by_kind[kind]) for kind, label in KINDS.items() if by_kind[kind]],
+        consistency=1 - failing / (len(rows) or 1),
         rows_a_block=_ROWS_A_BLOCK,
         scores=references and score_corpus(outputs, references, terms, tokenizer_for(languages[1])),
         term_count=sum(map(len, terms)),

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from rtv_fairseq.limits import Listed
+from rtv_fairseq.limits import Listed, forms_of
 from rtv_fairseq.scoring.ribes import rising_pairs
 from rtv_fairseq.terms.term import occurrences
 
@@ -16,7 +16,9 @@ def as_written(terms: Sequence[Listed], output: str) -> list[str]:
         present = (form for form in forms if form.lower() in output.lower())
         return max(present, key=len, default=forms[0])
 
-    return [term if isinstance(term, str) else written(term) for term in terms]
+    return [
+        written(forms) if forms[1:] else forms[0] for term in terms if (forms := forms_of(term))
+    ]
 
 
 def missed_terms(output: str, terms: Sequence[str]) -> list[str]:

@@ -41,7 +41,7 @@ def flat_flags(config: Any) -> argparse.Namespace:
     """A model's or a task's settings as flags, whether hydra or the command line gave them."""
     if isinstance(config, argparse.Namespace):
         return config
-    flags = {}
+    flags: dict[str, Any] = {}
     for name, value in dict(config or {}).items():
         parts = value.items() if isinstance(value, Mapping) else ()
         flags |= {f"{name}_{key}": part for key, part in parts} or {name: value}

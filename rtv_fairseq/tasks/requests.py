@@ -41,7 +41,11 @@ class Requests:
         sources, references, terms = self._text(split, pairs)
         name = f"the {split} split of {self._data.path}"
         if not validating:
-            terms = read_terms(term_file, len(sources), name) if term_file else [[]] * len(sources)
+            terms = (
+                read_terms(term_file, len(sources), name, self._data.languages)
+                if term_file
+                else [[]] * len(sources)
+            )
         if oracle and not any(references):
             raise RtvError(f"--rtv-order oracle needs a reference, and {name} has none.")
         self.by_split[split] = [

@@ -22,11 +22,11 @@ class Term(NamedTuple):
     capitalizes: bool = False  # it takes a capital to open a sentence
     takes_endings: bool = False  # free text may add letters to its end
     verbatim: bool = False  # no punctuation may join it in a way that changes what it says
+    source_text: str = ""  # what it translates, where that has not been looked for yet
 
     @classmethod
-    def of(cls, listed: "str | Sequence[str]") -> "Term":
-        """From a term as users list it: a string, or alternatives."""
-        return cls(listed) if isinstance(listed, str) else cls(listed[0], None, tuple(listed[1:]))
+    def of(cls, forms: Sequence[str], source_text: str = "") -> "Term":
+        return cls(forms[0], None, tuple(forms[1:]), source_text=source_text)
 
     @property
     def forms(self) -> tuple[str, ...]:

@@ -5,11 +5,21 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from rtv_fairseq.errors import RtvError, counted
-from rtv_fairseq.limits import Listed, check_term_count, clean_terms
+from rtv_fairseq.limits import (
+    Avoided,
+    Listed,
+    Sourced,
+    check_term_count,
+    clean_terms,
+    forms_of,
+    sourced,
+)
 from rtv_fairseq.text.files import PathLike, read_lines
 from rtv_fairseq.text.sheets import read_separated
+from rtv_fairseq.text.words import base_language
 
 Terms = list[Listed]
 
@@ -21,17 +31,32 @@ _LAYOUTS = {
     ".ndjson": "json",
 }
 _WAT = "sentence"
-_JSON_LINE = re.compile(r'\s*(\[\s*[]"]|\{\s*")')
+# Beside the terms, a record may have its sentences, under any language's code, and a label.
+_KEY = re.compile(
+    r"terms|avoid|proper|random|noterm|source|target|src|tgt|ref|reference|id|kind|note|[a-z]{2}([-_]\w+)?"
+)
+_SIDES = {"source": "source", "src": "source", "target": "target", "tgt": "target"}
+_JSON_LINE = re.compile(r'\s*(\[\s*[]["{]|\{\s*")')
+
+
+def _record(terms: Sequence[Listed]) -> object:
+    listed = [
+        {"source": term.source, "target": term.translations} if isinstance(term, Sourced) else term
+        for term in terms
+        if not isinstance(term, Avoided)
+    ]
+    avoided = [term.text for term in terms if isinstance(term, Avoided)]
+    return {"terms": listed, "avoid": avoided} if avoided else listed
 
 
 def format_terms(sentences: Sequence[Sequence[Listed]]) -> Iterator[str]:
-    """The lines of a term file: tab-separated, or JSON Lines if a term has alternatives."""
+    """The lines of a term file: tab-separated, or JSON Lines if a term is more than a string."""
     if all(isinstance(term, str) for terms in sentences for term in terms):
         return ("\t".join(map(str, terms)) for terms in sentences)
-    return (json.dumps(terms, ensure_ascii=False) for terms in sentences)
+    return (json.dumps(_record(terms), ensure_ascii=False) for terms in sentences)
 
 
-def _cleaned(terms: Sequence[str], where: str) -> Terms:
+def _cleaned(terms: Any, where: str) -> Terms:
     """A term's copies share one string: a large file has many."""
     return [sys.intern(t) if isinstance(t, str) else t for t in clean_terms(terms, where)]
 
@@ -51,8 +76,34 @@ def _parse_wat(lines: list[str], path: PathLike) -> list[Terms]:
     return sentences if sentences[-1] else sentences[:-1]
 
 
-def _parse_json_lines(lines: list[str], path: PathLike) -> list[Terms]:
-    """Each line is a list of terms, or an object with one under "terms". A term may be a list."""
+def _pair(pair: dict[str, Any], languages: Sequence[str], where: str) -> Listed:
+    """As in WMT23's task: `{"ja": "門", "en": "gate"}`. With no languages, the source is first."""
+    sides = {_SIDES.get(key.lower(), base_language(key)): text for key, text in pair.items()}
+    wanted = [base_language(code) for code in languages] if all(languages) else list(sides)
+    for keys in (["source", "target"], wanted):
+        if len(keys) == 2 and sides.keys() == set(keys):
+            return sourced(sides[keys[0]], sides[keys[1]], where)
+    has, wants = ", ".join(pair), " and ".join(wanted)
+    raise RtvError(f"{where}: a pair of terms has the keys {has}, not {wants}.")
+
+
+def _terms_of(record: Any, languages: Sequence[str], where: str) -> Terms:
+    avoided: Any = []
+    if isinstance(record, dict):
+        record = {key.lower(): value for key, value in record.items()}
+        if key := next((key for key in record if not _KEY.fullmatch(key)), None):
+            raise RtvError(f'{where}: the key "{key}" is not known. Use "terms" and "avoid".')
+        if not record.keys() & {"terms", "proper", "avoid"}:
+            raise RtvError(f'{where}: the object has no "terms".')
+        record, avoided = record.get("terms", record.get("proper", [])), record.get("avoid", [])
+    if isinstance(record, list):
+        record = [_pair(t, languages, where) if isinstance(t, dict) else t for t in record]
+    forms = (form for term in clean_terms(avoided, where) for form in forms_of(term))
+    return _cleaned(record, where) + [Avoided(form) for form in forms]
+
+
+def _parse_json_lines(lines: list[str], path: PathLike, languages: Sequence[str]) -> list[Terms]:
+    """Each line is a list of terms, or an object that has them."""
     sentences = []
     for number, line in enumerate(lines, 1):
         if not line.strip():
@@ -62,12 +113,7 @@ def _parse_json_lines(lines: list[str], path: PathLike) -> list[Terms]:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             raise RtvError(f"{where}: this is not JSON ({getattr(error, 'msg', error)}).") from None
-        if isinstance(record, dict):
-            record = {key.lower(): value for key, value in record.items()}
-            if "terms" not in record:
-                raise RtvError(f'{where}: the object has no "terms".')
-            record = record["terms"]
-        sentences.append(_cleaned(record, where))
+        sentences.append(_terms_of(record, languages, where))
     return sentences
 
 
@@ -86,18 +132,21 @@ def _fitted(terms: list[Terms], sentences: int) -> list[Terms] | None:
     return terms[:sentences] if len(terms) >= sentences and not any(terms[sentences:]) else None
 
 
-def read_terms(path: PathLike, sentences: int, text_name: PathLike) -> list[Terms]:
+def read_terms(
+    path: PathLike, sentences: int, text_name: PathLike, languages: Sequence[str] = ("", "")
+) -> list[Terms]:
     """The terms for each of the `sentences` lines of `text_name`.
 
     Where the name does not give the layout, it is the one that has the right number of sentences.
     """
-    lines = read_lines(path)
+    lines = read_lines(path, languages[1])
     layout = _layout(path, lines)
     readings: dict[str, list[Terms]] = {}  # by what the file would have so many of
     if layout == "json":
-        readings["record"] = _parse_json_lines(lines, path)
+        readings["record"] = _parse_json_lines(lines, path, languages)
     elif layout == "csv":
-        readings["row"] = [_cleaned(cells, where) for where, cells in read_separated(path)]
+        rows = read_separated(path, languages[1]).rows
+        readings["row"] = [_cleaned(cells, f"{path}, line {n}") for n, cells in rows]
     elif layout == "tabs" or any("\t" in line.strip() for line in lines):
         readings["line"] = _parse_tabs(lines, path)
     elif layout == "wat":

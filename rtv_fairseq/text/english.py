@@ -77,6 +77,10 @@ def _inflected(word: str, tags: tuple[str, ...]) -> Iterator[str]:
             table = lemminflect.getAllInflections(word[cut:])
             yield from (word[:cut] + form for tag in tags for form in table.get(tag, ())[:2])
             return
+    if tags == _PLURAL and len(word) >= _SHORTEST_PART and not word.endswith("s"):
+        # It may be a loan with no plural, so the word itself is one too.
+        stem = re.sub("(?<=[^aeiou])y$", "ie", word)
+        yield from (stem + ("es" if stem.endswith(("x", "z", "ch", "sh")) else "s"), word)
 
 
 def plurals(term: str) -> list[str]:

@@ -3,6 +3,7 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -11,6 +12,7 @@ from icu4py.messageformat import MessageFormat
 from rtv_fairseq.text.words import base_language
 
 _SURE = 0.9
+_LEAST_SAMPLE = 300  # in characters
 
 
 @functools.cache
@@ -38,6 +40,14 @@ def locale_of(language: str) -> str:
 
 def language_of(text: str) -> str:
     return str(_identifier().classify(text)[0])
+
+
+def guessed_language(lines: Sequence[str]) -> str | None:
+    """None where there is too little text to tell."""
+    sample = " ".join(line[:_LEAST_SAMPLE] for line in lines[:: len(lines) // 100 + 1])
+    if 10 * len(re.findall("[ぁ-ヺ]", sample)) > len(sample):
+        return "ja"
+    return language_of(sample) if len(sample) >= _LEAST_SAMPLE else None
 
 
 def can_tell(language: str) -> bool:

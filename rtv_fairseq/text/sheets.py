@@ -2,76 +2,106 @@
 
 import csv
 import io
+import logging
+import re
 import warnings
 import zipfile
 import zlib
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
-from rtv_fairseq.errors import RtvError
-from rtv_fairseq.text.files import PathLike, read_text
+from rtv_fairseq.errors import RtvError, counted
+from rtv_fairseq.text.cell_formats import as_shown
+from rtv_fairseq.text.files import PathLike, read_text, suffix_of
+
+logger = logging.getLogger(__name__)
 
 _SEPARATORS = "\t;,|"  # on a tie the first wins: a comma is the likeliest to be part of a term
 _SAMPLE_CHARACTERS = 20_000
 _MOST_COLUMNS = 200
 
+Row = tuple[int, list[str]]  # its number, and its cells
 
-class Row(NamedTuple):
-    where: str
-    cells: list[str]
+
+class Sheet(NamedTuple):
+    name: str  # with a row's number after it, this names the row
+    rows: Iterable[Row]  # they may be read only once
+    separator: str = ""
 
 
 def _separator(text: str) -> str:
+    """Of those that split nearly the most rows, one that mostly has no space after it."""
+    sample = text[:_SAMPLE_CHARACTERS]
+
     def rows_split(separator: str) -> int:
-        sample = io.StringIO(text[:_SAMPLE_CHARACTERS], newline="")
-        rows = csv.reader(sample, delimiter=separator, skipinitialspace=True)
+        rows = csv.reader(
+            io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True
+        )
         return sum(len([cell for cell in row if cell.strip()]) > 1 for row in rows)
 
+    def tight(separator: str) -> bool:
+        return 2 * len(re.findall(f"(?m)^.*[{separator}][^ \r\n]", sample)) > counts[separator]
+
     counts = {separator: rows_split(separator) for separator in _SEPARATORS}
-    return next(s for s, count in counts.items() if count >= 0.8 * max(counts.values()))
+    likely = [s for s, count in counts.items() if count >= 0.8 * max(counts.values())]
+    return next(filter(tight, likely), likely[0])
 
 
-def read_separated(path: PathLike) -> list[Row]:
-    text = read_text(path)
-    separator = _separator(text)
-
-    def parse(quoting: int) -> list[Row]:
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(
-            lines,
-            delimiter=separator,
-            skipinitialspace=True,
-            strict=True,
-            quoting=quoting,  # type: ignore[arg-type]
-        )
-        rows, line = [], 1
-        try:
-            for cells in reader:
-                rows.append(Row(f"{path}, line {line}", [cell.strip() for cell in cells]))
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise RtvError(
-                f"{path}, line {line}: {error}. Close each quoted cell just before the separator, "
-                "and double a quotation mark inside it."
-            ) from None
-        return rows
-
+def _rows(text: str, separator: str, quoting: Any, path: PathLike) -> Iterator[Row]:
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
+    reader = csv.reader(
+        lines, delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting
+    )
+    line = 1
     try:
-        return parse(csv.QUOTE_MINIMAL)
-    except RtvError:
-        if separator != "\t":
-            raise
-        return parse(csv.QUOTE_NONE)  # typed by hand: its quotation marks are text
+        for cells in reader:
+            yield line, list(map(str.strip, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise RtvError(
+            f"{path}, line {line}: {error}. Close each quoted cell just before the separator, "
+            "and double a quotation mark inside it."
+        ) from None
 
 
-def read_workbook(path: PathLike) -> list[list[Row]]:
+def read_separated(path: PathLike, *languages: str) -> Sheet:
+    text = read_text(path, *languages)
+    separator, quoting = _separator(text), csv.QUOTE_MINIMAL
+    if separator == "\t" and '"' in text:
+        try:
+            sum(1 for _ in _rows(text, separator, quoting, path))
+        except RtvError:
+            quoting = csv.QUOTE_NONE  # typed by hand: its quotation marks are text
+    return Sheet(f"{path}, line", _rows(text, separator, quoting, path), separator)
+
+
+def _shown_rows(sheet: Any, name: str) -> Iterator[Row]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+    from openpyxl.utils.escape import unescape
+
+    unread = []
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = []
+        for cell in cells[:_MOST_COLUMNS]:
+            if cell is EMPTY_CELL or cell.value is None:
+                row.append("")
+            elif isinstance(cell.value, str) and cell.data_type != "e":
+                row.append(unescape(cell.value).strip())
+            elif (shown := as_shown(cell.value, cell.number_format)) is not None:
+                row.append(shown.strip())
+            else:
+                row.append("")
+                unread.append(f"{name} {number}: {cell.value} is an error, or has a rare format.")
+        yield number, row
+    if unread:
+        logger.warning("%s Left out %s like it.", unread[0], counted(len(unread), "cell"))
+
+
+def read_workbook(path: PathLike) -> list[Sheet]:
     """The visible sheets. openpyxl refuses XML entities, since defusedxml is installed."""
     import openpyxl
 
     from rtv_fairseq.text.xml import read_zip
-
-    def text(value: object) -> str:
-        return "" if value is None else str(value).strip()
 
     sheets = []
     try:
@@ -80,12 +110,9 @@ def read_workbook(path: PathLike) -> list[list[Row]]:
             book = openpyxl.load_workbook(read_zip(path), read_only=True, data_only=True)
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs store wrong ones
-                rows = enumerate(sheet.iter_rows(values_only=True), 1)
                 if sheet.sheet_state == "visible":
                     name = f"{path}, sheet {sheet.title!r}, row"
-                    sheets.append(
-                        [Row(f"{name} {n}", [*map(text, r[:_MOST_COLUMNS])]) for n, r in rows if r]
-                    )
+                    sheets.append(Sheet(name, list(_shown_rows(sheet, name))))
     except RtvError:
         raise
     except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError, OSError) as error:
@@ -94,8 +121,9 @@ def read_workbook(path: PathLike) -> list[list[Row]]:
     return sheets
 
 
-def read_sheets(path: PathLike) -> list[list[Row]]:
-    suffix = Path(path).suffix.lower()
-    if suffix in (".xls", ".ods", ".numbers"):
+def read_sheets(path: PathLike, *languages: str) -> list[Sheet]:
+    if (suffix := suffix_of(path)) in (".xls", ".ods", ".numbers"):
         raise RtvError(f"{path}: this kind of workbook is not read. Save it as xlsx or CSV.")
-    return read_workbook(path) if suffix in (".xlsx", ".xlsm") else [read_separated(path)]
+    return (
+        read_workbook(path) if suffix in (".xlsx", ".xlsm") else [read_separated(path, *languages)]
+    )

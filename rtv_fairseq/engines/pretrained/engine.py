@@ -1,6 +1,5 @@
 """Any encoder and decoder as an engine."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -79,7 +78,11 @@ class PretrainedEngine(Engine):
     def _barred_tokens(self, barred: Barred | None) -> list[Tokens]:
         sequences = [[token] for token in self._target.special if token != _END]
         if barred:
-            forms = {spelling for form in barred.forms for spelling in (form, capitalized(form))}
+            forms = {
+                spelling
+                for form in barred.forms | barred.forbidden
+                for spelling in (form, capitalized(form))
+            }
             sequences += [
                 self._target.tokens(f) for f in sorted(forms) if self._target.can_spell(f)
             ]
@@ -139,7 +142,7 @@ class PretrainedEngine(Engine):
         for barred, numbers in groups.items():
             found = self._search([requests[i] for i in numbers], options, barred)
             for i, result in zip(numbers, found, strict=True):
-                results[i] = _without_barred(result, barred) if barred else result
+                results[i] = result
         return [results[i] for i in range(len(requests))]
 
 
@@ -147,17 +150,3 @@ def _terms_alone(terms: Sequence[Term], spaced: bool) -> Translation:
     placed = [Placed("", i, term.text, is_joined=False) for i, term in enumerate(terms)]
     text, places = assembled(placed, "", terms, spaced)
     return Translation(text, 0.0, places)
-
-
-def _without_barred(translation: Translation, barred: Barred) -> Translation:
-    """A model can still spell a barred form from other tokens than its usual ones."""
-    text, score, places = translation
-    while span := next(barred.violations(text, places), None):
-        ends = [at for place in places if place for at in place]
-        # It may overlap a term, which stays.
-        start = max([span[0], *(at for at in ends[1::2] if span[0] < at < span[1])])
-        end = min([span[1], *(at for at in ends[::2] if start < at < span[1])])
-        gap = "" if re.fullmatch(r"\W?", text[start - 1 : start]) else " "
-        text, shift = text[:start] + gap + text[end:], len(gap) - (end - start)
-        places = [p if not p or p[0] < start else (p[0] + shift, p[1] + shift) for p in places]
-    return Translation(text, score, places)

@@ -22,8 +22,9 @@ _MOST_ROUNDS = 12  # after these, the terms that are left go in with no new cont
 _MOST_SPELLINGS = 8
 _LOOP_TOKENS, _LOOP_TIMES = 4, 3
 _FREE_PER_SOURCE, _FREE_EXTRA = 2.5, 15
-# `benchmarks/constants.py` tries other values of these on dev. All but the first are in nats.
+# `benchmarks/constants.py` tries other values of these on dev. Margins and bonuses are in nats.
 _TRIES = 2
+_LEAST_BEAM = 2  # after a forced term: a greedy search is often lost there, and rambles
 _MARGIN = 4.0  # behind the best place, at which another is not tried
 _LIKENESS_BONUS = 6.0  # for a place where the model wrote nearly the term
 _TERM_BONUS = 4.0  # for each term that a draft has
@@ -64,7 +65,7 @@ class TermSearch:
     beam: int
     barred: Sequence[Tokens]
 
-    def _continued(self, starts: Sequence[tuple[Job, Tokens]]) -> list[Continuation]:
+    def _continued(self, starts: Sequence[tuple[Job, Tokens]], beam: int) -> list[Continuation]:
         prompts = [
             Prompt(
                 job.source,
@@ -73,12 +74,12 @@ class TermSearch:
             )
             for job, start in starts
         ]
-        found = self.runner.continued(prompts, self.beam, self.barred)
+        found = self.runner.continued(prompts, beam, self.barred)
         # Barred from the start, a repeat would garble a long word that rightly comes twice.
         looping = [i for i, each in enumerate(found) if _loops(each.tokens)]
         again = [prompts[i] for i in looping]
         for i, each in zip(
-            looping, self.runner.continued(again, self.beam, self.barred, _LOOP_TOKENS), strict=True
+            looping, self.runner.continued(again, beam, self.barred, _LOOP_TOKENS), strict=True
         ):
             found[i] = each
         return found
@@ -154,7 +155,9 @@ class TermSearch:
                 self._give_up(job, options)
         starts = [(job, [*draft.tokens[: o.cut], *term]) for job, draft, o, term in tried]
         best: dict[int, float] = {}
-        for (job, old, option, term), rest in zip(tried, self._continued(starts), strict=True):
+        for (job, old, option, term), rest in zip(
+            tried, self._continued(starts, max(self.beam, _LEAST_BEAM)), strict=True
+        ):
             form = old.wanted[option.number].spellings[option.spelling]
             draft = old.forced(option.cut, option.number, form, term, rest.tokens)
             score = option.score + rest.score
@@ -170,7 +173,7 @@ class TermSearch:
             for source, draft in inputs
         ]
         for job, (tokens, score) in zip(
-            jobs, self._continued([(j, []) for j in jobs]), strict=True
+            jobs, self._continued([(j, []) for j in jobs], self.beam), strict=True
         ):
             job.draft, job.score = Draft(job.draft.wanted, job.draft.chain, tokens), score
         return jobs

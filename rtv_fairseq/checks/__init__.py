@@ -1,0 +1,1 @@
+"""What is wrong in a translation, with no reference and no model."""
