@@ -96,8 +96,10 @@ def kyoto(space: Workspace) -> None:
             seconds,
         )
     }
-    translator, start = Translator(folder), time.perf_counter()
-    rows["ours"] = translator.translate(test.sources, test.terms), time.perf_counter() - start
+    for beam in (1, 4):
+        translator, start = Translator(folder, beam=beam), time.perf_counter()
+        lines = translator.translate(test.sources, test.terms)
+        rows[f"ours, beam {beam}"] = lines, time.perf_counter() - start
     print("\n| stock Transformer | BLEU | consistency | seconds |\n" + "| --- " * 4 + "|")
     for label, (lines, seconds) in rows.items():
         scores = score_corpus(lines, test.references, test.terms)

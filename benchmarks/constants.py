@@ -18,14 +18,7 @@ CONSTANTS = {
     "engines.term_aware.form_choice": ["_MARGIN"],
     "engines.term_aware.hypotheses": ["_ORDER_WEIGHT"],
     "engines.term_aware.shortlist": ["_MOST_TRANSLATIONS", "_LEAST_SHARE"],
-    "engines.pretrained.search": [
-        "_TRIES",
-        "_LEAST_BEAM",
-        "_MARGIN",
-        "_LIKENESS_BONUS",
-        "_TERM_BONUS",
-        "_TOKEN_BONUS",
-    ],
+    "engines.pretrained.search": ["_LEAST_BEAM", "_LIKENESS_BONUS"],
     "engines.word_alignment": ["_WORD_FLOOR", "_PIECE_FLOOR", "_LINK_WEIGHT"],
 }
 _LINES_A_PARAGRAPH = 4  # so that the assignment of terms to sentences counts too

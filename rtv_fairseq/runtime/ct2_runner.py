@@ -12,7 +12,7 @@ from rtv_fairseq.runtime.hardware import Hardware, usable_cores
 
 Tokens = list[str]
 
-_BATCH_TOKENS = 1_024
+_BATCH_TOKENS = 2_048
 _BATCH_LOGITS = 1 << 25  # of a batch that returns them
 
 
@@ -25,13 +25,6 @@ class Prompt(NamedTuple):
 class Continuation(NamedTuple):
     tokens: Tokens  # after the prefix
     score: float  # their log-probability, with that of the end
-
-
-class Weighed(NamedTuple):
-    """Log-probabilities at each step of a target, its end included."""
-
-    own: Floats  # (steps - 1) of the target's own tokens
-    others: Floats  # (steps, asked) of the tokens that were asked about
 
 
 class Ct2Runner:
@@ -86,17 +79,12 @@ class Ct2Runner:
             found[i] = Continuation(tokens[len(prompts[i].prefix) : prompts[i].limit], total)
         return [found[i] for i in range(len(prompts))]
 
-    def weighed(self, targets: Sequence[Prompt], asked: Sequence[Tokens]) -> list[Weighed]:
-        """Each prompt's prefix is a whole target."""
+    def weighed(self, targets: Sequence[Prompt], asked: Sequence[Tokens]) -> list[Floats]:
+        """Log-probabilities (steps, asked) at each token of a prefix, and at its end."""
         found, most = {}, min(_BATCH_TOKENS, _BATCH_LOGITS // len(self._numbers))
         for i, result in self._run(targets, most, beam_size=1, return_logits_vocab=True):
-            own, others = (
-                [self._numbers[t] for t in each] for each in (targets[i].prefix, asked[i])
-            )
-            logits = np.stack([np.asarray(step) for step in result.logits[0][: len(own) + 1]])
-            normalizer = log_normalizer(logits)
-            steps = np.arange(len(own))
-            found[i] = Weighed(
-                logits[steps, own] - normalizer[:-1], logits[:, others] - normalizer[:, None]
-            )
+            steps = result.logits[0][: len(targets[i].prefix) + 1]
+            logits = np.stack([np.asarray(step) for step in steps])
+            columns = [self._numbers[token] for token in asked[i]]
+            found[i] = logits[:, columns] - log_normalizer(logits)[:, None]
         return [found[i] for i in range(len(targets))]

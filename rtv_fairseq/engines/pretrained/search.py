@@ -1,8 +1,8 @@
 """The search for a model that never saw a term.
 
 The model writes a draft. While that lacks a term, the search weighs the term's first token at each
-word, forces it at the best few places, lets the model finish each, and keeps the likeliest. Terms
-are settled from left to right, so that a later one cannot undo an earlier.
+word, forces it at the best place, and lets the model finish. Terms are settled from left to right,
+so that a later one cannot undo an earlier.
 """
 
 from collections import Counter
@@ -12,23 +12,18 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
+from rtv_fairseq.arrays import Floats
 from rtv_fairseq.engines.pretrained.draft import Draft
 from rtv_fairseq.engines.pretrained.subwords import Subwords
-from rtv_fairseq.runtime.ct2_runner import Continuation, Ct2Runner, Prompt, Tokens, Weighed
+from rtv_fairseq.runtime.ct2_runner import Continuation, Ct2Runner, Prompt, Tokens
 
 _MOST_ROUNDS = 12  # after these, the terms that are left go in with no new continuation
 _MOST_SPELLINGS = 8
 _LOOP_TOKENS, _LOOP_TIMES = 4, 3
 _FREE_PER_SOURCE, _FREE_EXTRA = 2.5, 15
-# `benchmarks/constants.py` tries other values of these on dev. Margins and bonuses are in nats.
-_TRIES = 2
+# `benchmarks/constants.py` tries other values of these on dev.
 _LEAST_BEAM = 2  # after a forced term: a greedy search is often lost there, and rambles
-_MARGIN = 4.0  # behind the best place, at which another is not tried
-_LIKENESS_BONUS = 6.0  # for a place where the model wrote nearly the term
-_TERM_BONUS = 4.0  # for each term that a draft has
-_TOKEN_BONUS = 0.4  # for each token, or a draft would gain by ending early
+_LIKENESS_BONUS = 6.0  # nats, for a place where the model wrote nearly the term
 
 
 def _loops(tokens: Tokens) -> bool:
@@ -43,7 +38,6 @@ class Option(NamedTuple):
     number: int
     cut: int
     spelling: str
-    score: float  # the log-probability of the draft up to the cut, and of the term's first token
 
 
 @dataclass
@@ -95,26 +89,23 @@ class TermSearch:
         joined = self.target.joined_tokens(spelling) if is_joined else None
         return joined or self.target.tokens(spelling)
 
-    def _options(self, draft: Draft, weighed: Weighed) -> dict[int, list[Option]]:
-        """For each unplaced term, the best first."""
-        skipped, cuts = len(self.opening), draft.cuts(self.spaced) or [len(draft.tokens)]
-        before = np.concatenate([[0], weighed.own[skipped:].cumsum()]).tolist()
-        options: dict[int, list[Option]] = {}
+    def _best_options(self, draft: Draft, weights: Floats) -> dict[int, Option]:
+        """For each unplaced term. `weights` has a column for each spelling, spaced and joined."""
+        weights, cuts = weights[len(self.opening) :], draft.cuts(self.spaced) or [len(draft.tokens)]
+        best: dict[int, Option] = {}
         for column, (number, spelling) in enumerate(self._spellings(draft)):
             matcher = SequenceMatcher(b=spelling.lower(), autojunk=False)
             least = min(draft.missing.get(number, 0), draft.offsets[cuts[-1]])
             for cut in (cut for cut in cuts if draft.offsets[cut] >= least):
-                first = weighed.others.item(
-                    skipped + cut, 2 * column + draft.joins(cut, self.spaced)
-                )
+                merit = weights.item(cut, 2 * column + draft.joins(cut, self.spaced))
                 matcher.set_seq1(draft.text[draft.offsets[cut] :].lstrip()[: len(spelling)].lower())
-                likeness = max(2 * matcher.ratio() - 1, 0) if matcher.quick_ratio() > 0.5 else 0
-                bonus = _LIKENESS_BONUS * likeness
-                option = Option(first + bonus, number, cut, spelling, before[cut] + first + bonus)
-                options.setdefault(number, []).append(option)
-        return {number: sorted(each, key=lambda o: -o.merit) for number, each in options.items()}
+                if matcher.quick_ratio() > 0.5:
+                    merit += _LIKENESS_BONUS * max(2 * matcher.ratio() - 1, 0)
+                if number not in best or merit > best[number].merit:
+                    best[number] = Option(merit, number, cut, spelling)
+        return best
 
-    def _weighed_options(self, jobs: Sequence[Job]) -> list[dict[int, list[Option]]]:
+    def _weighed_options(self, jobs: Sequence[Job]) -> list[dict[int, Option]]:
         targets, asked = [], []
         for job in jobs:
             whole = [*self.opening, *job.draft.tokens]
@@ -124,46 +115,38 @@ class TermSearch:
                 [self._tokens(s, joined)[0] for s in spellings for joined in (False, True)]
             )
         weighed = self.runner.weighed(targets, asked)
-        return [self._options(job.draft, each) for job, each in zip(jobs, weighed, strict=True)]
+        return [
+            self._best_options(job.draft, each) for job, each in zip(jobs, weighed, strict=True)
+        ]
 
-    def _tries(self, draft: Draft, options: dict[int, list[Option]]) -> list[tuple[Option, Tokens]]:
-        """Of the term whose best place is the earliest, each with the term's tokens."""
-        earliest = min((options[number] for number in draft.missing), key=lambda each: each[0].cut)
-        near = (
-            option for option in earliest[:_TRIES] if option.merit >= earliest[0].merit - _MARGIN
-        )
-        spelt = ((o, self._tokens(o.spelling, draft.joins(o.cut, self.spaced))) for o in near)
-        room = self.longest - len(self.opening) - 1
-        return [(option, tokens) for option, tokens in spelt if option.cut + len(tokens) < room]
-
-    def _give_up(self, job: Job, options: dict[int, list[Option]]) -> None:
+    def _give_up(self, job: Job, options: dict[int, Option]) -> None:
         """The terms that are left go to their best places, and those of a chain in its order."""
         draft, job.inserted, after = job.draft, {}, 0
         for number in draft.unplaced():
-            at = draft.offsets[options[number][0].cut]
+            at = draft.offsets[options[number].cut]
             if number in draft.chain:
                 at = after = max(at, after, draft.missing.get(number, 0))
             job.inserted[number] = at
 
     def _repair(self, jobs: Sequence[Job], is_last: bool) -> None:
         """Settle one more term of each."""
-        tried = []
+        forced = []
         for job, options in zip(jobs, self._weighed_options(jobs), strict=True):
-            tries = [] if is_last else self._tries(job.draft, options)
-            tried += [(job, job.draft, *each) for each in tries]
-            if not tries:
+            draft = job.draft
+            option = min((options[number] for number in draft.missing), key=lambda each: each.cut)
+            term = self._tokens(option.spelling, draft.joins(option.cut, self.spaced))
+            if is_last or len(self.opening) + option.cut + len(term) + 1 >= self.longest:
                 self._give_up(job, options)
-        starts = [(job, [*draft.tokens[: o.cut], *term]) for job, draft, o, term in tried]
-        best: dict[int, float] = {}
-        for (job, old, option, term), rest in zip(
-            tried, self._continued(starts, max(self.beam, _LEAST_BEAM)), strict=True
-        ):
-            form = old.wanted[option.number].spellings[option.spelling]
-            draft = old.forced(option.cut, option.number, form, term, rest.tokens)
-            score = option.score + rest.score
-            merit = score + _TERM_BONUS * len(draft.landed) + _TOKEN_BONUS * len(draft.tokens)
-            if merit > best.get(id(job), -np.inf) or job.draft is old:
-                best[id(job)], job.draft, job.score = merit, draft, score
+            else:
+                forced.append((job, option, term))
+        starts = [(job, [*job.draft.tokens[: option.cut], *term]) for job, option, term in forced]
+        continued = self._continued(starts, max(self.beam, _LEAST_BEAM))
+        for (job, (_, number, cut, spelling), term), rest in zip(forced, continued, strict=True):
+            form = job.draft.wanted[number].spellings[spelling]
+            job.draft, job.score = (
+                job.draft.forced(cut, number, form, term, rest.tokens),
+                rest.score,
+            )
 
     def drafted(self, inputs: Sequence[tuple[Tokens, Draft]]) -> list[Job]:
         """A job for each source, from a draft that has its terms and no tokens yet."""
