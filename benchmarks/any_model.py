@@ -14,13 +14,15 @@ from benchmarks.timing import medians, processor
 from benchmarks.workspace import PLUGIN, Workspace, run
 from rtv_fairseq import Translator
 from rtv_fairseq.assets import Assets
+from rtv_fairseq.documents.paragraphs import translate_test_lines
+from rtv_fairseq.documents.requests import checked_requests
 from rtv_fairseq.scoring.corpus import score_corpus
 from rtv_fairseq.text.files import read_lines
 
 PEER_BEAM = 10
 
 
-def wmt25(path: Path, name: str, peer_packages: Path | None) -> None:
+def wmt25(path: Path, name: str, peer_packages: Path | None, rounds: int) -> None:
     records = [json.loads(line) for line in read_lines(path)]
     sources, references = ([record[code] for record in records] for code in ("en", "de"))
     glossaries = [record["proper"] for record in records]
@@ -33,7 +35,7 @@ def wmt25(path: Path, name: str, peer_packages: Path | None) -> None:
     def with_terms() -> None:
         outputs["ours"] = translator.translate(sources, glossaries)
 
-    seconds = medians({"no terms": without_terms, "ours": with_terms}, rounds=5)
+    seconds = medians({"no terms": without_terms, "ours": with_terms}, rounds=rounds)
     if peer_packages:
         peer = [sys.executable, Path(__file__).with_name("force_words_peer.py"), name, path]
         variables = os.environ | {"PYTHONPATH": str(peer_packages)}
@@ -100,6 +102,11 @@ def kyoto(space: Workspace) -> None:
         translator, start = Translator(folder, beam=beam), time.perf_counter()
         lines = translator.translate(test.sources, test.terms)
         rows[f"ours, beam {beam}"] = lines, time.perf_counter() - start
+    # As `fairseq-generate --rtv-file` runs it: like the peer, with the listed terms alone.
+    translator, start = Translator(folder), time.perf_counter()
+    requests = checked_requests(test.sources, test.terms)
+    results = translate_test_lines(translator.engine, requests, translator.options)
+    rows["ours, no numbers kept"] = [r.text for r in results], time.perf_counter() - start
     print("\n| stock Transformer | BLEU | consistency | seconds |\n" + "| --- " * 4 + "|")
     for label, (lines, seconds) in rows.items():
         scores = score_corpus(lines, test.references, test.terms)
@@ -111,10 +118,11 @@ def main() -> None:
     parser.add_argument("--wmt25", type=Path, help="track 1's English to German, as JSON Lines")
     parser.add_argument("--name", default="google-t5/t5-small")
     parser.add_argument("--peer-packages", type=Path, help="a folder with transformers 4.56")
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
     print(processor())
     if args.wmt25:
-        wmt25(args.wmt25, args.name, args.peer_packages)
+        wmt25(args.wmt25, args.name, args.peer_packages, args.rounds)
     else:
         kyoto(Workspace(args))
 
