@@ -81,7 +81,7 @@ def adapt(
     ):
 
         def begin(step: str) -> None:
-            steps.update(bool(steps.desc))
+            steps.update()
             steps.set_description(step)
 
         begin("Reading and aligning")
