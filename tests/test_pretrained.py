@@ -90,7 +90,9 @@ def t5():
         pytest.skip("t5-small cannot be downloaded")
 
 
-def test_with_no_terms_it_writes_what_transformers_does(folder, tiny):
+def test_with_no_terms_it_writes_what_transformers_does(folder, tiny, monkeypatch):
+    # An untrained model repeats itself, and the search would then write a second draft.
+    monkeypatch.setattr("rtv_fairseq.engines.pretrained.search._loops", lambda _: False)
     source, family = "The valve opens again.", folder.name
     own, other = CODES.get(family, (None, None))
     tokenizer = transformers.AutoTokenizer.from_pretrained(

@@ -35,6 +35,10 @@ class LecaConfig(RestrictedTranslationConfig):
 
 @register_task("leca", dataclass=LecaConfig)
 class LecaTask(RestrictedTranslationTask):
+    def places_terms(self, model: Any) -> bool:
+        """The rival's search is fairseq's own."""
+        return False
+
     def build_generator(self, models: Sequence[Any], args: Any, **kwargs: Any) -> Any:
         if self.cfg.plain_search:
             args = Namespace(**{**args, "constraints": None})

@@ -20,6 +20,7 @@ from rtv_fairseq.text.words import Span, base_language, uses_spaces
 _NUMBER = r"[-−+±]?[0-9]+(?:[.,][0-9]+)*"
 _MEASURE = re.compile(rf"({_NUMBER})({literals.UNIT})")
 _SIGNED_MEASURE = re.compile(rf"([-−+±]?)([0-9][0-9.,]*)((?:\s?{literals.UNIT})?)")
+_SIGNED_END = re.compile(rf"(?=[-−+]){_NUMBER}{literals.UNIT}").fullmatch
 _IS_UNIT = re.compile(literals.UNIT).fullmatch
 _IS_FIGURE = re.compile(r"[^A-Za-z]*[0-9⁰-⁹²³¹]").fullmatch
 # The letters of "3rd" and "10-year" are words of the source's language.
@@ -150,6 +151,8 @@ class Finder:
             is_counted = "ぁ" <= text[span[1] : span[1] + 2].lstrip(" ")[:1] <= "鿿"
             if text[span[0] : span[1]].isascii() and not (is_counted and _is_a_count(text, span)):
                 continue
+            if text.endswith(_RANGE_MARKS, 0, span[0]) and _SIGNED_END(text, *span):
+                continue  # -10～+40℃ is one token
             yield (
                 Protected(self._term(self._writer.forms(value), span), plain_source, False, value),
                 figures,

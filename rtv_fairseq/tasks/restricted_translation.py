@@ -63,7 +63,7 @@ class RestrictedTranslationTask(TranslationTask):
         """Our own models need them. For a stock data folder, this raises the error that says so."""
         return self._data.assets or Assets(self._data.path)
 
-    def _places_terms(self, model: Any) -> bool:
+    def places_terms(self, model: Any) -> bool:
         """A stock Transformer keeps fairseq's search unless it is given terms."""
         has_terms = (self.cfg.rtv_file or self.cfg.constraints) and not self._computes_loss
         return hasattr(model, "network") or bool(has_terms)
@@ -119,7 +119,7 @@ class RestrictedTranslationTask(TranslationTask):
             super().load_dataset(split, epoch, combine)
         except FileNotFoundError:
             raise RtvError(f"{self.cfg.data} has no split named {split!r}.") from None
-        if self.cfg.language_model and self._places_terms(self._model):
+        if self.cfg.language_model and self.places_terms(self._model):
             # fairseq would load it before it builds the generator, which refuses the other flags.
             raise RtvError("--lm-path is not supported by this model's search.")
         pairs, training = self.datasets[split], split == self.cfg.train_subset
@@ -130,7 +130,7 @@ class RestrictedTranslationTask(TranslationTask):
             self._requests.load(split, pairs, self.cfg.rtv_file, self._computes_loss, oracle)
 
     def filter_indices_by_size(self, indices: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
-        if self._places_terms(self._model) and not self._computes_loss:
+        if self.places_terms(self._model) and not self._computes_loss:
             return indices  # a long line is translated in parts
         return super().filter_indices_by_size(indices, dataset, *args, **kwargs)
 
@@ -181,7 +181,7 @@ class RestrictedTranslationTask(TranslationTask):
             raise RtvError("Leave out --tokenizer: this task reads and writes finished text.")
 
     def build_generator(self, models: Sequence[Any], args: Any, **kwargs: Any) -> Any:
-        if not self._places_terms(models[0]):
+        if not self.places_terms(models[0]):
             return super().build_generator(models, args, **kwargs)
         if len(models) > 1:
             raise RtvError("Ensembles are not supported. Give one checkpoint as --path.")
@@ -204,14 +204,14 @@ class RestrictedTranslationTask(TranslationTask):
         if self.cfg.rtv_file:
             raise RtvError("fairseq-interactive takes terms with --constraints, not --rtv-file.")
         codec = self._requests.source_codec
-        encode = codec.ids if self._places_terms(self._model) else codec.piece_ids
+        encode = codec.ids if self.places_terms(self._model) else codec.piece_ids
         tokens = [torch.tensor([*encode(line), EOS]) for line in lines]
         return tokens, [len(line) for line in tokens]
 
     def build_dataset_for_inference(
         self, src_tokens: list[Tensor], src_lengths: list[int], constraints: Tensor | None = None
     ) -> Any:
-        if self._places_terms(self._model):
+        if self.places_terms(self._model):
             self._requests.check_typed(src_tokens, constraints)
         return super().build_dataset_for_inference(src_tokens, src_lengths, constraints)
 
