@@ -1,3 +1,4 @@
+import copy
 import json
 from types import SimpleNamespace
 
@@ -106,11 +107,8 @@ def test_a_large_uneven_batch_equals_its_sentences_one_by_one(beam):
 def test_export_keeps_a_shortlist_only_if_it_holds_what_the_model_gets_right(
     bundled, pair, lines, expected
 ):
-    perfect = SimpleNamespace(
-        assets=bundled.engine.assets,
-        runner=bundled.engine.runner,
-        translate=lambda requests, _: [Translation(pair[1], 0)] * len(requests),
-    )
+    perfect = copy.copy(bundled.engine)
+    perfect.translate = lambda requests, _: [Translation(pair[1], 0)] * len(requests)
     assert enough_common_pieces(perfect, [pair] * lines) == expected
 
 
