@@ -6,30 +6,44 @@ from itertools import islice
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from rtv_fairseq.checks.checker import Checker
-from rtv_fairseq.documents.bilingual import XLIFF_SUFFIXES
-from rtv_fairseq.documents.inline import translate_segments
-from rtv_fairseq.documents.plain_text import STDIN, line_names, read_sources, write_lines
+from rtv_fairseq.documents.markup import segment_jobs
+from rtv_fairseq.documents.plain_text import line_names, read_sources, write_lines
+from rtv_fairseq.documents.segment import merged, opened, text_of
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError, counted
+from rtv_fairseq.formats.choosing import format_of, open_document
+from rtv_fairseq.formats.document import Document
+from rtv_fairseq.formats.names import TEXT
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.terms.term_file import Terms, read_terms
-from rtv_fairseq.text.files import PathLike, read_lines, require_same_length, suffix_of
+from rtv_fairseq.text.files import STDIN, PathLike, read_lines, require_same_length
 
 if TYPE_CHECKING:
     from rtv_fairseq.translator import Translator
 
 _FIRST_CHUNK, _LARGEST_CHUNK = 16, 2_048
+_NOTHING_TO_TRANSLATE = "with nothing to translate"
 
 
 class Summary(NamedTuple):
     translated: int
     doubted: int  # how many of them `rtv check` has findings for
     findings: dict[str, int]  # by kind
+    left: dict[str, int] | None = None  # a document's other segments, by the reason
 
     def __str__(self) -> str:
-        kinds = ", ".join(f"{kind} {count:,}" for kind, count in self.findings.items())
-        lines = counted(self.translated, "line")
-        return f"The checks doubt {self.doubted:,} of {lines} ({kinds}). `rtv check` shows which."
+        """Empty for plain text in which nothing is doubted."""
+        count = counted(self.translated, "line" if self.left is None else "segment")
+        said = []
+        if self.left is not None:
+            reasons = ", ".join(f"{number:,} {reason}" for reason, number in self.left.items())
+            left = f"{sum(self.left.values()):,} ({reasons})" if reasons else "none"
+            said.append(f"Translated {count}, and left {left}.")
+        if self.doubted:
+            kinds = ", ".join(f"{kind} {number:,}" for kind, number in self.findings.items())
+            said.append(f"The checks doubt {self.doubted:,} of {count} ({kinds}).")
+            said += ["`rtv check` shows which."] * (self.left is None)
+        return " ".join(said)
 
 
 def chunks(count: int, done: int) -> Iterator[range]:
@@ -66,6 +80,8 @@ class FileJob:
         self._progress, self._languages = progress, (translator.source_lang, translator.target_lang)
         self._check = Checker(*self._languages, remembers=False)
         self._done, self._doubted, self._findings = 0, 0, Counter[str]()
+        self._copied = 0
+        self._left: Counter[str] | None = None
 
     def _with_glossary(
         self, requests: Sequence[Request], names: list[str]
@@ -94,45 +110,58 @@ class FileJob:
         names = line_names(STDIN, len(lines), self._done + 1)
         self._write([Request.of(s, (), name) for s, name in zip(lines, names, strict=True)], names)
 
-    def _text(self, path: PathLike | None, rtv_file: PathLike | None, ref: PathLike | None) -> None:
-        sources, name = read_sources(path, self._languages[0]), path or STDIN
+    def _text(
+        self, sources: list[str], name: PathLike, rtv_file: PathLike | None, ref: PathLike | None
+    ) -> None:
         count = len(sources)
         terms = read_terms(rtv_file, count, name, self._languages) if rtv_file else [[]] * count
         references = read_lines(ref, self._languages[1]) if ref else [""] * count
         require_same_length(ref or "", references, name, sources)
         self._write(_Lines(sources, terms, references), line_names(name, count))
 
-    def _xliff(self, path: PathLike) -> None:
-        from rtv_fairseq.documents.xliff import Xliff
-
-        document, translator = Xliff(path, *self._languages), self._translator
-        requests = [job.checked(at) for job, at in zip(document.jobs, document.places, strict=True)]
-        jobs = iter(document.jobs)
-        for chunk in self._with_glossary(requests, document.places):
-            segments, texts = list(islice(jobs, len(chunk))), []
-            for job, request in zip(segments, chunk, strict=True):
-                job.forbid(request.barred)
-                for term in request.terms:
-                    job.add(term, term.place or (0, len(job.source)))
-                texts.append(request._replace(source=job.node.text(), terms=()))
-            translate_segments(segments, translator.translate_untagged, translator.target_lang)
-            self._count_doubts(texts, [job.node.text() for job in segments])
+    def _document(self, document: Document) -> None:
+        jobs, self._left = segment_jobs(document.segments), document.left
+        requests, waiting = [job.request for job in jobs], iter(jobs)
+        for chunk in self._with_glossary(requests, [job.segment.where for job in jobs]):
+            some = list(islice(waiting, len(chunk)))
+            results = self._translator.translate_segments([job.parts for job in some], chunk)
+            for job, request, result in zip(some, chunk, results, strict=True):
+                read = merged(opened(job.parts))
+                if result == read:
+                    self._left[_NOTHING_TO_TRANSLATE] += 1
+                    self._copied += 1
+                else:
+                    job.segment.translation = result
+                    plain = request._replace(source=text_of(read), terms=())
+                    self._count_doubts([plain], [text_of(result)])
         self._file.write(document.serialized())
 
     def translate(
-        self, path: PathLike | None, rtv_file: PathLike | None, ref: PathLike | None
+        self,
+        path: PathLike | None,
+        rtv_file: PathLike | None,
+        ref: PathLike | None,
+        format: str | None,
     ) -> None:
         """With no path, all of standard input."""
         if (self._translator.options.order == "oracle") != bool(ref):
             raise RtvError("--rtv-order oracle needs a reference, and only it does: --ref FILE.")
-        if not path or suffix_of(path) not in XLIFF_SUFFIXES:
-            self._text(path, rtv_file, ref)
+        if (kind := format_of(path, format)) == TEXT:
+            sources = read_sources(path, self._languages[0], is_surely_text=bool(format))
+            self._text(sources, path or STDIN, rtv_file, ref)
         elif rtv_file or ref:
-            raise RtvError("XLIFF has no lines for --rtv-file or --ref to follow. Use --glossary.")
+            raise RtvError(
+                f"{path or STDIN} is a document, with no lines for --rtv-file or --ref to follow. "
+                "Use --glossary."
+            )
+        elif kind == "docx" and self._file.isatty():
+            raise RtvError("A docx file cannot be shown in a terminal. Give -o FILE.")
         else:
-            self._xliff(path)
+            self._document(open_document(path, kind, self._languages))
 
     def finished(self) -> Summary:
         if self._glossary is not None:
             self._glossary.warn_if_unused()
-        return Summary(self._done, self._doubted, dict(self._findings.most_common()))
+        left = None if self._left is None else dict((+self._left).most_common())
+        findings = dict(self._findings.most_common())
+        return Summary(self._done - self._copied, self._doubted, findings, left)

@@ -12,7 +12,7 @@ MAX_TERMS = 500
 MAX_TERM_CHARACTERS = 1_024
 MAX_ALTERNATIVES = 64
 MAX_BEAM = 64
-MAX_UNPACKED_BYTES = 256 << 20  # of a TBX, XLIFF or xlsx file
+MAX_UNPACKED_BYTES = 256 << 20  # of a document, a termbase or a workbook
 
 
 @dataclass(frozen=True)

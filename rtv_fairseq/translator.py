@@ -1,14 +1,15 @@
 """Text in, text out: what `rtv translate` and the Python API share."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from rtv_fairseq.documents.glossary_terms import GlossaryTerms
-from rtv_fairseq.documents.lines import LineTranslator
-from rtv_fairseq.documents.markup import translate_with_markup
+from rtv_fairseq.documents.inline import TagTranslator
+from rtv_fairseq.documents.lines import Aligned, LineTranslator
+from rtv_fairseq.documents.markup import tagged, written_pairs
 from rtv_fairseq.documents.requests import checked_requests
+from rtv_fairseq.documents.segment import Part, Tag, merged, opened, text_of
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.errors import RtvError
@@ -100,24 +101,45 @@ class Translator:
         glossary: GlossaryLike | None = None,
         references: PathLike | None = None,
         encoding: str | None = None,
+        format: str | None = None,
     ) -> Summary:
-        """Text or XLIFF, as `rtv translate` does it. `output` changes only once all is done."""
+        """Text or a document, as `rtv translate` does it. `output` changes once all is done."""
         named = glossary if isinstance(glossary, str | os.PathLike) else None
         inputs = [path, rtv_file, named, references, *self.engine.folder.iterdir()]
         with named_encoding(encoding), writing(output, inputs) as file:
             job = FileJob(self, None if glossary is None else self.glossary(glossary), file)
-            job.translate(path, rtv_file, references)
+            job.translate(path, rtv_file, references, format)
         return job.finished()
 
     def translate_requests(self, requests: Sequence[Request], beam: int | None = None) -> list[str]:
-        translate = partial(self.translate_untagged, beam=beam)
-        return translate_with_markup(requests, translate, self.engine)
+        results = self.translate_segments([[line.source] for line in requests], requests, beam)
+        return list(map(text_of, results))
+
+    def translate_segments(
+        self, segments: Sequence[Sequence[Part]], lines: Sequence[Request], beam: int | None = None
+    ) -> list[list[Part]]:
+        """Each line's source is what a model reads of its segment."""
+        with_tags = {
+            i: tagged(parts, line, pairs)
+            for i, (parts, line) in enumerate(zip(segments, lines, strict=True))
+            if (pairs := written_pairs(line)) or any(isinstance(part, Tag) for part in parts)
+        }
+        tags = TagTranslator(lambda some: list(self._aligned(some, beam)), self.engine)
+        placed = iter(tags.translate(list(with_tags.values())))
+        plain = self._aligned([line for i, line in enumerate(lines) if i not in with_tags], beam)
+        return [
+            merged(opened(next(placed))) if i in with_tags else [next(plain).translation.text]
+            for i in range(len(lines))
+        ]
 
     def translate_untagged(
         self, requests: Sequence[Request], beam: int | None = None
     ) -> list[Translation]:
         """With the place of each term. Tags keep their order, but are not taken as pairs."""
+        return [line.translation for line in self._aligned(requests, beam)]
+
+    def _aligned(self, requests: Sequence[Request], beam: int | None) -> Iterator[Aligned]:
         options = self.options if beam is None else replace(self.options, beam=beam)
         self.engine.check(options)
         chunks = (requests[i : i + _LINES_AT_ONCE] for i in range(0, len(requests), _LINES_AT_ONCE))
-        return [result for chunk in chunks for result in self._lines.translate(chunk, options)]
+        return (line for chunk in chunks for line in self._lines.translate(chunk, options))

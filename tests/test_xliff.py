@@ -1,6 +1,8 @@
+import re
+
 import pytest
 from lxml import etree
-from toy import assert_refused, rtv, write
+from toy import ROOT, assert_refused, rtv, write
 
 VERSION_1 = """<?xml version="1.0" encoding="UTF-8"?>
 <!-- kept -->
@@ -108,3 +110,68 @@ def test_bad_xliff(tmp_path, document, words):
     source = write(tmp_path / "in.xliff", [document])
     assert_refused(rtv("translate", source, "-o", tmp_path / "out", check=False), *words)
     assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.fixture(scope="module")
+def case(bundled, tmp_path_factory):
+    """The content of each target of a file in `cases/`, and the whole file."""
+
+    def translate(name, **options):
+        output = tmp_path_factory.mktemp("case") / name
+        bundled.translate_file(ROOT / "tests" / "cases" / name, output, **options)
+        written = output.read_text()
+        return re.findall(r"(?s)<target(?:[^>]*/>|[^>]*>(.*?)</target>)", written), written
+
+    return translate
+
+
+def test_overlapping_spans_and_markers(case):
+    targets, written = case("overlap.xlf")
+    for content in targets[:3]:
+        for number in "12":
+            assert re.search(rf'<sc id="{number}"/>.*[a-z]{{3}}.*<ec startRef="{number}"', content)
+    assert re.search('<sc id="1"/>.*Kyoto.*<ec startRef="1"/>', targets[2])
+    assert all(content.index('id="1"') < content.index('id="2"') for content in targets[3:5])
+    assert '<sm id="m" translate="no"/>山田<em startRef="m"/>' in targets[5]
+    assert "subState" not in written
+    assert re.fullmatch("ABC .*<mrk.*>temple</mrk>", targets[7]) and "山田太郎" in targets[8]
+
+
+def test_angular(case):
+    targets, _ = case("angular.xlf")
+    assert re.fullmatch(r"\{VAR_PLURAL, plural, =1 \{[\w ]+} other \{[\w ]+}}", targets[0], re.A)
+    assert re.search('START_LINK"[^>]*>temple<x id="CLOSE_LINK', targets[1])
+    assert "garden" in targets[3] and '<g id="1">,</g>' in targets[4]
+
+
+def test_locked_segments_and_paired_codes(case):
+    targets, _ = case("locked.sdlxliff")
+    assert targets[:2] == ['<mrk mtype="seg" mid="1"/>', ""]
+    assert re.fullmatch('<x id="1"/><mrk mtype="seg" mid="3">.*temple.*</mrk>', targets[2])
+    assert re.search(r"\[a].*\[r]</bpt>temple<ept.*\[/r].*\[/a]", targets[4])
+    assert "<sub>Temple</sub>" in targets[6]
+
+
+def test_a_copy_of_the_source_that_says_so_is_translated(case):
+    assert [content.isascii() for content in case("source-copy.xlf")[0]] == [True, True]
+
+
+def test_spaces(case):
+    first, second, lines = case("segments.xlf")[0]
+    assert re.fullmatch(r"[\w ]+\. [\w ]+\.", first + second)
+    assert re.fullmatch(r".*temple\.\n.*gate\. ", lines)
+    lines, cells, marks = case("whitespace.xlf")[0]
+    assert re.fullmatch(r"  \w.*\n.*\n", lines) and "\t" in cells and "</mrk> <mrk" in marks
+
+
+def test_placeholders_and_embedded_markup(case):
+    targets, _ = case("placeholders.xlf")
+    assert re.search("%@.*%lld", targets[0]) and "%1$@" in targets[1] and "{name}" in targets[2]
+    assert re.fullmatch(r"\{VAR_PLURAL, plural, =0 \{.+} other \{.*INTERPOLATION.*}}", targets[3])
+    assert re.fullmatch('&lt;p&gt;.*href="/gate"&gt;gate&lt;/a&gt;.*&lt;/p&gt;', targets[5])
+    assert targets[6:] == ["2024", "3.5", "-", "1,250", "%d"]
+
+
+def test_a_term_across_a_tag(case):
+    (content,), _ = case("straddle.xlf", glossary=ROOT / "tests" / "cases" / "straddle.csv")
+    assert content.count("Edo") == 1 and '<g id="1">Edo era</g>' in content

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.formats.names import FORMATS
 from rtv_fairseq.text.files import named_encoding
 
 _TERM_FILE = "the terms for each line: tab-separated, in WAT's layout, or JSON Lines"
@@ -45,8 +46,9 @@ def _add_languages(add: Any) -> None:
 
 
 def _add_translating(command: Any) -> None:
-    add = command("translate", "translate text or XLIFF, with every term in the output")
-    add("input", nargs="?", help="one sentence or paragraph a line, or XLIFF (default: stdin)")
+    add = command("translate", "translate text or a document, with every term in the output")
+    add("input", nargs="?", help="a document, or a sentence or paragraph a line (default: stdin)")
+    add("--format", choices=FORMATS, help="default: by the input's name")
     add("--rtv-file", help=_TERM_FILE)
     _add_glossary(add)
     add("--exact-terms", action="store_true", help="glossary terms as typed, never inflected")
@@ -67,7 +69,8 @@ def _add_translating(command: Any) -> None:
     add("--threads", type=_positive, help="default: one for each core, up to 4")
 
     add = command("terms", "print the term file that a glossary implies")
-    add("input")
+    add("input", help="text, or a document, which gives a line for each segment")
+    add("--format", choices=FORMATS, help="default: by the input's name")
     _add_glossary(add, required=True)
     add("--ref", help="keep only the terms that these references have, spelt as they are there")
     add("--model", help=f"gives the languages and picks among translations: {_ANY_MODEL}")

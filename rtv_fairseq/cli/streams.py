@@ -8,20 +8,22 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from rtv_fairseq.documents.plain_text import STDIN
 from rtv_fairseq.errors import RtvError
+from rtv_fairseq.formats.choosing import refuse_markup
 from rtv_fairseq.limits import MAX_LINE_CHARACTERS
-from rtv_fairseq.text.files import PathLike, decode, split_lines, writing
+from rtv_fairseq.text.files import STDIN, PathLike, decode, split_lines, writing
 
 _READ_BYTES = 1 << 18
 _BYTES_A_CHARACTER = 4
 
 
-def arriving_lines(language: str) -> Iterator[list[str]]:
+def arriving_lines(language: str, is_surely_text: bool) -> Iterator[list[str]]:
     """Whatever complete lines standard input has ready, so that a caller can wait for each."""
     descriptor, waiting, first = sys.stdin.fileno(), b"", 1
     while block := os.read(descriptor, _READ_BYTES):
         waiting += block
+        if first == 1 and not is_surely_text:
+            refuse_markup(waiting, STDIN)
         if first == 1 and waiting.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             waiting += sys.stdin.buffer.read()  # its lines cannot be told apart as bytes
             break

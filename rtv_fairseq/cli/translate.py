@@ -7,6 +7,7 @@ from tqdm import tqdm
 
 from rtv_fairseq.cli.streams import arriving_lines, output
 from rtv_fairseq.file_job import FileJob
+from rtv_fairseq.formats.names import TEXT
 from rtv_fairseq.translator import Translator
 
 
@@ -28,7 +29,13 @@ def run(args: Namespace) -> None:
     glossary = translator.glossary(args.glossary, args.columns) if args.glossary else None
     model_files = translator.engine.folder.iterdir()
     inputs = [path or "/dev/stdin", args.rtv_file, args.glossary, args.ref, *model_files]
-    needs_all = path or args.rtv_file or args.ref or args.rtv_order == "oracle"
+    needs_all = (
+        path
+        or args.format not in (None, TEXT)
+        or args.rtv_file
+        or args.ref
+        or args.rtv_order == "oracle"
+    )
     is_whole = needs_all or sys.stdin.buffer.seekable()
     with output(args.output, inputs) as file:
         # Results that appear on the terminal are their own progress.
@@ -41,8 +48,9 @@ def run(args: Namespace) -> None:
 
             job = FileJob(translator, glossary, file, progress)
             if is_whole:
-                job.translate(path, args.rtv_file, args.ref)
-            for lines in () if is_whole else arriving_lines(translator.source_lang):
-                job.more_lines(lines)
-    if (summary := job.finished()).doubted:
+                job.translate(path, args.rtv_file, args.ref, args.format)
+            else:
+                for lines in arriving_lines(translator.source_lang, bool(args.format)):
+                    job.more_lines(lines)
+    if summary := str(job.finished()):
         print(summary, file=sys.stderr)

@@ -13,7 +13,7 @@ from rtv_fairseq.text.xml import XML_LANG, Element, local_name, read_xml
 
 XLIFF_SUFFIXES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
 _HOLDS_CODE = {"bpt", "ept", "ph", "it", "ut"}  # the markup of the original file, and not text
-_NOT_YET_TRANSLATED = {"new", "needs-translation", "initial"}
+NOT_YET_TRANSLATED = {"new", "needs-translation", "initial"}
 
 
 class Pair(NamedTuple):
@@ -81,7 +81,7 @@ def _xliff_pairs(path: PathLike, languages: tuple[str, str], for_review: bool) -
             if source is None or unit.get("translate") == "no":
                 continue
             target = unit.makeelement("target") if target is None else target
-            if target.get("state") in _NOT_YET_TRANSLATED and not for_review:
+            if target.get("state") in NOT_YET_TRANSLATED and not for_review:
                 continue
             sides = _segments(source if segmented is None else segmented), _segments(target)
             matched = zip(*sides, strict=True) if len(sides[0]) == len(sides[1]) else ()
@@ -92,13 +92,17 @@ def _xliff_pairs(path: PathLike, languages: tuple[str, str], for_review: bool) -
                 yield Pair(texts[0], texts[1], f"{path}, line {pair[0].sourceline}")
 
 
-def _catalog(path: PathLike, languages: Sequence[str]) -> Any:
+def parse_catalog(text: str, name: PathLike) -> Any:
     import polib
 
     try:
-        return polib.pofile(read_text(path, *languages) + "\n")
+        return polib.pofile(text + "\n")  # the line end keeps it from being taken for a path
     except OSError as error:
-        raise RtvError(f"{path} is not a PO file: {error}.") from None
+        raise RtvError(f"{name} is not a PO file: {error}.") from None
+
+
+def _catalog(path: PathLike, languages: Sequence[str]) -> Any:
+    return parse_catalog(read_text(path, *languages), path)
 
 
 def _po_pairs(path: PathLike, languages: tuple[str, str], for_review: bool) -> Iterator[Pair]:

@@ -1,6 +1,7 @@
 """A line of a user's text: its cells and sentences, each translated with nothing lost."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rtv_fairseq.documents.copying import copied, needs_no_translation
 from rtv_fairseq.documents.fitting import fitted
@@ -16,6 +17,8 @@ from rtv_fairseq.documents.protection import Guarded, Protection
 from rtv_fairseq.engines.engine import Engine, SearchOptions
 from rtv_fairseq.engines.request import Request, Translation
 from rtv_fairseq.protected.finder import Protected
+from rtv_fairseq.protected.literals import masked
+from rtv_fairseq.terms.term import own_places
 from rtv_fairseq.text.sentences import split_line
 from rtv_fairseq.text.words import Span, base_language
 
@@ -25,6 +28,34 @@ _DEEPEST_BRACKETS = 3
 def _within(spans: Sequence[Span], start: int, end: int) -> list[Span]:
     """Those in a span, counted from its start."""
     return [(a - start, b - start) for a, b in spans if start <= a < end]
+
+
+class Aligned(NamedTuple):
+    """A line's translation. Its methods pair spans of the source with spans of that."""
+
+    translation: Translation
+    shares: Sequence[Share]
+    results: Sequence[Translation]  # one for each share
+    found: Sequence[Protected]
+
+    def sentences(self) -> list[tuple[Span, Span]]:
+        links, end = [], 0
+        for (part, _, _), result in zip(self.shares, self.results, strict=True):
+            end = self.translation.text.index(part.before, end) + len(part.before)
+            start = self.translation.text.index(result.text, end)
+            end = start + len(result.text)
+            links.append((part.span, (start, end)))
+        return links
+
+    def protected(self) -> list[tuple[Span, Span]]:
+        links = []
+        text = masked(self.translation.text, [at for at in self.translation.places if at])
+        for (first, last), (start, end) in self.sentences() if self.found else ():
+            items = [item for item in self.found if first <= item.span[0] < last]
+            places = own_places([item.term.forms for item in items], text[start:end])
+            for item, at in zip(items, places, strict=True):
+                links += [(item.span, (start + at[0], start + at[1]))] if at else []
+        return links
 
 
 class LineTranslator:
@@ -97,11 +128,11 @@ class LineTranslator:
             return copied(sentence._replace(source=found[0].term.text))
         return self.protection.guarded(sentence, found)
 
-    def translate(self, lines: Sequence[Request], options: SearchOptions) -> list[Translation]:
+    def translate(self, lines: Sequence[Request], options: SearchOptions) -> list[Aligned]:
         shared, prepared = [], []
         for line in lines:
             parts, found = self._parts(line)
-            shared.append(shares := share_out(line, parts, self.engine, options))
+            shared.append((shares := share_out(line, parts, self.engine, options), found))
             prepared += [self._prepared(share, found) for share in shares]
         wanted = [each.request for each in prepared if isinstance(each, Guarded)]
         searched = iter(self.engine.translate(wanted, options) if wanted else ())
@@ -116,4 +147,5 @@ class LineTranslator:
                 else:
                     yield each
 
-        return [joined(shares, list(finished(shares)), language) for shares in shared]
+        done = ((shares, list(finished(shares)), found) for shares, found in shared)
+        return [Aligned(joined(line[0], line[1], language), *line) for line in done]

@@ -4,22 +4,20 @@ import sys
 from collections.abc import Iterable
 from typing import BinaryIO
 
+from rtv_fairseq.formats.choosing import refuse_markup
 from rtv_fairseq.limits import check_source
-from rtv_fairseq.text.files import PathLike, decode, read_lines, split_lines
-
-STDIN = "standard input"
+from rtv_fairseq.text.files import STDIN, PathLike, decode, read_bytes, split_lines
 
 
 def line_names(name: PathLike, count: int, first: int = 1) -> list[str]:
     return [f"{name}, line {number}" for number in range(first, first + count)]
 
 
-def read_sources(path: PathLike | None, language: str) -> list[str]:
-    lines = (
-        read_lines(path, language)
-        if path
-        else split_lines(decode(sys.stdin.buffer.read(), STDIN, [language]))
-    )
+def read_sources(path: PathLike | None, language: str, is_surely_text: bool = True) -> list[str]:
+    data = read_bytes(path) if path else sys.stdin.buffer.read()
+    if not is_surely_text:
+        refuse_markup(data, path or STDIN)
+    lines = split_lines(decode(data, path or STDIN, [language]))
     for line, where in zip(lines, line_names(path or STDIN, len(lines)), strict=True):
         check_source(line, where)
     return lines

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from rtv_fairseq.arrays import Floats
 from rtv_fairseq.config import SearchSettings
 from rtv_fairseq.engines.ordering import ORDERS, term_order
@@ -65,6 +67,10 @@ class Engine(ABC):
     @abstractmethod
     def evidence(self, sentences: Sequence[str], terms: Sequence[str]) -> Floats:
         """(terms, sentences): the log-likelihood of each term's being there, up to a constant."""
+
+    def word_evidence(self, texts: Sequence[str], words: Sequence[str]) -> Floats:
+        """As `evidence`, but only as far as it can be had without translating."""
+        return np.zeros((len(words), len(texts)), np.float32)
 
     def source_positions(self, source: str, terms: Sequence[str]) -> list[float]:
         """Where the words that each term translates start; infinity where that is not known."""

@@ -45,6 +45,9 @@ class PieceEngine(Engine):
     def evidence(self, sentences: Sequence[str], terms: Sequence[str]) -> Floats:
         return word_alignment.evidence(self.assets, sentences, terms)
 
+    def word_evidence(self, texts: Sequence[str], words: Sequence[str]) -> Floats:
+        return self.evidence(texts, words)
+
     def source_positions(self, source: str, terms: Sequence[str]) -> list[float]:
         return word_alignment.source_positions(self.assets, source, terms)
 

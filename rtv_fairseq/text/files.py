@@ -20,6 +20,7 @@ from rtv_fairseq.errors import RtvError, counted
 from rtv_fairseq.text.words import base_language
 
 PathLike = str | os.PathLike[str]
+STDIN = "standard input"
 
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _STREAMS = {
@@ -79,6 +80,12 @@ def _older_encodings(languages: Sequence[str]) -> list[str]:
 
 
 def decode(data: bytes, name: PathLike, languages: Sequence[str] = (), first_line: int = 1) -> str:
+    return text_and_encoding(data, name, languages, first_line)[0]
+
+
+def text_and_encoding(
+    data: bytes, name: PathLike, languages: Sequence[str] = (), first_line: int = 1
+) -> tuple[str, str]:
     """Text from UTF-8, UTF-16 with a byte order mark, or an older encoding of its languages."""
     older = [named] if (named := _named.get()) else _older_encodings(languages)
     result = UnicodeDammit(data, user_encodings=["utf-8", *older])
@@ -93,7 +100,7 @@ def decode(data: bytes, name: PathLike, languages: Sequence[str] = (), first_lin
             f"{name}, line {line}: this is not text in {', '.join(['UTF-8', 'UTF-16', *older])}. "
             "Save it as UTF-8, or give its --encoding."
         )
-    return text
+    return text, codecs.lookup(result.original_encoding or "utf-8").name
 
 
 def split_lines(text: str) -> list[str]:

@@ -101,13 +101,15 @@ def read_workbook(path: PathLike) -> list[Sheet]:
     """The visible sheets. openpyxl refuses XML entities, since defusedxml is installed."""
     import openpyxl
 
-    from rtv_fairseq.text.xml import read_zip
+    from rtv_fairseq.text.xml import checked_zip, read_limited
 
     sheets = []
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and extensions, which do not matter here
-            book = openpyxl.load_workbook(read_zip(path), read_only=True, data_only=True)
+            book = openpyxl.load_workbook(
+                checked_zip(read_limited(path), path), read_only=True, data_only=True
+            )
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs store wrong ones
                 if sheet.sheet_state == "visible":

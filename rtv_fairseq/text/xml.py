@@ -1,16 +1,19 @@
 """Reading XML and zip files from other people."""
 
 import io
+import sys
 import zipfile
 
 from lxml import etree
 
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.limits import MAX_UNPACKED_BYTES
-from rtv_fairseq.text.files import PathLike, read_bytes
+from rtv_fairseq.text.files import STDIN, PathLike, read_bytes
 
 Element = etree._Element
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+NOT_XML = dict.fromkeys(set(range(32)) - {9, 10, 13} | {0xFFFE, 0xFFFF})  # for `str.translate`
 
 
 def _check_size(size: int, path: PathLike) -> None:
@@ -18,10 +21,20 @@ def _check_size(size: int, path: PathLike) -> None:
         raise RtvError(f"{path} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB.")
 
 
+def read_limited(path: PathLike | None) -> bytes:
+    """With no path, standard input."""
+    most = MAX_UNPACKED_BYTES + 1
+    data = read_bytes(path, most) if path else sys.stdin.buffer.read(most)
+    _check_size(len(data), path or STDIN)
+    return data
+
+
 def read_xml(path: PathLike) -> Element:
+    return parse_xml(read_limited(path), path)
+
+
+def parse_xml(data: bytes, path: PathLike) -> Element:
     """The root. No DTD is fetched and no entity is expanded; a file that needs one is refused."""
-    data = read_bytes(path, MAX_UNPACKED_BYTES + 1)
-    _check_size(len(data), path)
     parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
     try:
         root = etree.fromstring(data.lstrip(b" \t\r\n"), parser)
@@ -33,9 +46,9 @@ def read_xml(path: PathLike) -> Element:
     return root
 
 
-def read_zip(path: PathLike) -> io.BytesIO:
+def checked_zip(content: bytes, path: PathLike) -> io.BytesIO:
     """The file, once it is known to be small unpacked. `zipfile` enforces the stated sizes."""
-    data = io.BytesIO(read_bytes(path, MAX_UNPACKED_BYTES + 1))
+    data = io.BytesIO(content)
     with zipfile.ZipFile(data) as archive:
         _check_size(sum(member.file_size for member in archive.infolist()), path)
     return data
