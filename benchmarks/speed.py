@@ -26,7 +26,7 @@ from benchmarks.workspace import (
     with_constraints,
 )
 from rtv_fairseq import Translator
-from rtv_fairseq.runtime.onnx_runner import usable_cores
+from rtv_fairseq.runtime.hardware import usable_cores
 from rtv_fairseq.scoring.corpus import score_corpus
 
 RATE = "sentences/s"

@@ -145,7 +145,8 @@ def test_html(translated):
         "<!-- 門 -->",
     ]
     page = (
-        f'{"".join(kept[:3])}<p>{kept[3]}と{kept[4]}を\n  見た。{kept[5]}<img alt=門 src="門.png"></p>'
+        f"{''.join(kept[:3])}<p>{kept[3]}と{kept[4]}を\n  見た。{kept[5]}"
+        '<img alt=門 src="門.png"></p>'
         "<div translate=no><p>庭<p translate=yes title='門'>門を見た。<br>寺を見た。</div><p>庭"
     )
     output = translated("a.htm", page, glossary={"門": '<b>"R&D\'s"</b>'})
@@ -176,7 +177,8 @@ def test_markdown(translated):
     assert "`pip install foo`" in output and not JAPANESE.search(output)
 
     source = (
-        "+++\ntitle = '門'\n+++\n\n> [!NOTE]\n> 寺を\n> 見た。  \n> 庭を見た。[^1]\n\n- [x] [寺]を見た。\n\n"
+        "+++\ntitle = '門'\n+++\n\n> [!NOTE]\n> 寺を\n> 見た。  \n> 庭を見た。[^1]\n\n"
+        "- [x] [寺]を見た。\n\n"
         "<p>寺を見た。</p>\n\n$a_1$と<https://a.b/>と<code>門</code>を見た。\n\n    門\n\n"
         "[^1]: 寺を見た。\n\n[寺]: /a\n"
     )
@@ -265,7 +267,7 @@ def test_docx(translated):
 
     assert text("//w:r[w:rPr/w:b]").endswith("Edo period")
     assert text("//w:hyperlink") == "Yoshimitsu ASHIKAGA"
-    assert (text("//w:ins"), text("//w:del")) == ("1397", "1399")
+    assert (text("//w:ins"), text("//w:ins/preceding-sibling::*[1]")) == ("1397", "1399")
     assert re.fullmatch(r"The gate was rebuilt in the Edo period\.", text("//w:body/w:p[2]"))
 
 

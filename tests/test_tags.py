@@ -5,6 +5,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from toy import write
 
 from rtv_fairseq import RtvError
 from rtv_fairseq.documents.markup import segment_jobs
@@ -26,10 +27,11 @@ def test_the_sentence_is_as_it_is_without_its_tags(bundled, source, held):
     assert re.search(f"<b>{held}</b>", tagged), tagged
 
 
-def test_a_term_across_a_tag_comes_once(bundled):
-    sources = ["門は<b>江戸</b>時代に再建された。", "門は<b>江戸</b><i>時代</i>に再建された。"]
-    for output in bundled.translate(sources, glossary={"江戸時代": "Edo era"}):
-        assert re.sub("</?[bi]>", "", output).count("Edo") == 1 and "Edo era" in output
+def test_a_term_across_tags_comes_once(bundled, tmp_path):
+    page = "<p>門は<b>江戸</b>時代に再建された。<p>門は<b>江戸</b><i>時代</i>に再建された。"
+    source, output = write(tmp_path / "a.html", [page]), tmp_path / "out"
+    bundled.translate_file(source, output, glossary={"江戸時代": "Edo era"})
+    assert re.findall(r"Edo \w+", re.sub("</?[bi]>", "", output.read_text())) == ["Edo era"] * 2
 
 
 def test_words_that_the_sentence_drops_are_translated_alone(babbling):

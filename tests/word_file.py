@@ -65,7 +65,7 @@ _PICTURE = (
     "</a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"
 )
 _TEXT_BOX = (
-    '<w:r><w:pict><v:rect style="position:absolute;margin-left:60pt;margin-top:4pt;width:180pt;'
+    '<w:r><w:pict><v:rect style="position:absolute;margin-left:60pt;margin-top:4pt;width:250pt;'
     'height:24pt" fillcolor="#fff2cc"><v:textbox><w:txbxContent>'
     f"{paragraph(run('庭は春に公開される。'))}</w:txbxContent></v:textbox></v:rect></w:pict></w:r>"
 )

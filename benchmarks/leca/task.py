@@ -22,8 +22,8 @@ from .model import append_terms
 class _PieceCodec(TextCodec):
     """fairseq's search can only force pieces that the model has."""
 
-    def ids(self, text: str) -> list[int]:
-        return self._vocabulary.encode(text)
+    def encode(self, text: str) -> str:
+        return " ".join(self._dictionary[number] for number in self.piece_ids(text))
 
 
 @dataclass
@@ -45,7 +45,7 @@ class LecaTask(RestrictedTranslationTask):
         return super().build_generator(models, args, **kwargs)
 
     def build_bpe(self, args: Any) -> TextCodec:
-        return _PieceCodec(self.assets.target)
+        return _PieceCodec(self.assets.target, self.target_dictionary)
 
     def inference_step(
         self,

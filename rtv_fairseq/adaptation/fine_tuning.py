@@ -18,7 +18,7 @@ _FLAGS = (
     "--task restricted_translation --criterion label_smoothed_cross_entropy --label-smoothing 0.1 "
     "--optimizer muon --lr 0.001 --lr-scheduler fixed --warmup-updates 10 --clip-norm 1 "
     "--dropout 0.1 --max-tokens 2048 --num-workers 0 --disable-validation --no-epoch-checkpoints "
-    "--save-interval 1000000 --no-save-optimizer-state --distributed-world-size 1"
+    f"--save-interval {_MOST_PASSES} --no-save-optimizer-state --distributed-world-size 1"
 )
 
 

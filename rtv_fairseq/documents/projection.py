@@ -6,8 +6,10 @@ model's lexical table, and by whether the stretch has that word when it is trans
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,18 +17,43 @@ from rtv_fairseq.arrays import Floats
 from rtv_fairseq.documents.layout import punctuated_for
 from rtv_fairseq.engines.engine import Engine
 from rtv_fairseq.protected.literals import MASK, masked
-from rtv_fairseq.text.words import Span, covered, fold, whole_word_spans
+from rtv_fairseq.text.words import UNSPACED_LETTERS, Span, covered, fold, whole_word_spans
 
 Link = tuple[Span, Span]  # in the source, and in the translation
 
 SURE = 1000.0
 _IN_PHRASE = 2.0  # in nats, as the table's evidence is
-_SHORT_WORD = 3  # letters; "of" and "the" are in a phrase's translation by chance
+# Such words as "of", "the" and の are in a phrase's translation by chance.
+_TELLING = re.compile(rf"....|(?![ぁ-ん])[{UNSPACED_LETTERS}]")
 _STEM = 5
 _NEUTRAL_SHARE = 0.6  # of a sentence: a longer stretch takes in the words that nothing explains
 _PUNCTUATION = 0.3
 _BEFORE_A_POINT = 4  # characters
 _LETTER = re.compile(r"[^\W_]")
+
+
+class _Sides(NamedTuple):
+    """A sentence's free text, inside a span and outside it."""
+
+    inside: str
+    outside: str
+    middle: float  # of the span, as a share of the sentence
+
+    def have_words(self) -> bool:
+        return bool(_LETTER.search(self.inside) and _LETTER.search(self.outside))
+
+
+def _in_phrase(words: Sequence[str], phrase: Sequence[str], middle: float) -> Floats:
+    """1 for the phrase's words. Of one that comes too often, those nearest the span are taken."""
+    longest, found = max(map(len, phrase), default=0), np.zeros(len(words), np.float32)
+    stems = [fold(word)[:_STEM] for word in words]
+    telling = (w for w in phrase if _TELLING.search(w) or len(w) == longest)
+    wanted = Counter(fold(word)[:_STEM] for word in telling)
+    for stem, count in wanted.items():
+        places = [i for i, own in enumerate(stems) if own == stem]
+        places.sort(key=lambda i: abs((i + 0.5) / len(words) - middle))
+        found[places[:count]] = 1
+    return found
 
 
 class Projection:
@@ -55,30 +82,28 @@ class Projection:
     def tokens_at(self, span: Span) -> slice:
         return slice(*(min(bisect_left(self._cuts, at), len(self.tokens)) for at in span))
 
-    def _sides(self, span: Span) -> Iterator[tuple[slice, str, str]]:
-        """For each sentence, its tokens, and its free text inside and outside the span."""
+    def _sides(self, span: Span) -> Iterator[tuple[slice, _Sides]]:
+        """For each sentence, with its tokens."""
         for (start, end), place in self._stretches:
             first, last = (min(max(at, start), end) for at in span)
             outside = self._free[start:first] + " " + self._free[last:end]
-            yield self.tokens_at(place), self._free[first:last].strip(), outside.strip()
+            middle = ((first + last) / 2 - start) / max(end - start, 1)
+            inside = self._free[first:last].strip()
+            yield self.tokens_at(place), _Sides(inside, outside.strip(), middle)
 
     def phrases(self, span: Span) -> list[str]:
         """The text that has to be translated alone, to find the span."""
-        return [
-            _phrase(inside)
-            for _, inside, outside in self._sides(span)
-            if _LETTER.search(inside) and _LETTER.search(outside)
-        ]
+        return [_phrase(sides.inside) for _, sides in self._sides(span) if sides.have_words()]
 
-    def _weighed(self, tokens: list[str], inside: str, outside: str, alone: str) -> Floats:
-        language = self._engine.target_lang
+    def _weighed(self, tokens: list[str], sides: _Sides, alone: str) -> Floats:
+        language, (inside, outside, middle) = self._engine.target_lang, sides
         marks, other_marks = (punctuated_for(language, fold(text)) for text in (inside, outside))
         scores = np.array(
             [_PUNCTUATION * (1 if t in marks and t not in other_marks else -1) for t in tokens],
             np.float32,
         )
         numbers = [i for i, token in enumerate(tokens) if _LETTER.search(token)]
-        if not (numbers and _LETTER.search(inside) and _LETTER.search(outside)):
+        if not (numbers and sides.have_words()):
             has_words = (
                 bool(_LETTER.search(inside)) or not _LETTER.search(outside) and MASK in inside
             )
@@ -86,10 +111,8 @@ class Projection:
             return scores
         words = [tokens[i] for i in numbers]
         evidence = self._engine.word_evidence([_phrase(inside), _phrase(outside)], words)
-        own = [fold(alone[a:b]) for a, b in whole_word_spans(alone, language)]
-        longest = max(map(len, own), default=0)
-        stems = {word[:_STEM] for word in own if len(word) > _SHORT_WORD or len(word) == longest}
-        in_phrase = np.array([fold(word)[:_STEM] in stems for word in words])
+        phrase = [alone[start:end] for start, end in whole_word_spans(alone, language)]
+        in_phrase = _in_phrase(words, phrase, middle)
         share = len(inside) / (len(inside) + len(outside)) - _NEUTRAL_SHARE
         scores[numbers] = evidence[:, 0] - evidence[:, 1] + _IN_PHRASE * in_phrase + share
         return scores
@@ -97,12 +120,12 @@ class Projection:
     def scores(self, span: Span, alone: Mapping[str, str]) -> Floats:
         """For each token, how much speaks for its being inside. `alone` translates `phrases`."""
         scores = np.zeros(len(self.tokens), np.float32)
-        for tokens, inside, outside in self._sides(span):
-            if inside and outside:
-                translation = alone.get(_phrase(inside), "")
-                scores[tokens] = self._weighed(self.tokens[tokens], inside, outside, translation)
+        for tokens, sides in self._sides(span):
+            if sides.inside and sides.outside:
+                translation = alone.get(_phrase(sides.inside), "")
+                scores[tokens] = self._weighed(self.tokens[tokens], sides, translation)
             else:
-                scores[tokens] = SURE if inside else -SURE
+                scores[tokens] = SURE if sides.inside else -SURE
         scores *= self._visible
         for (start, end), place in self.wholes:
             scores[self.tokens_at(place)] = SURE if start < span[1] and span[0] < end else -SURE

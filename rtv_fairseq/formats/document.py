@@ -25,6 +25,6 @@ class Document(ABC):
     def serialized(self) -> bytes:
         """The file, with each segment's translation."""
 
-    def new_segment(self, line: int | None, keeps_line_breaks: bool = False) -> Segment:
+    def new_segment(self, line: object, keeps_line_breaks: bool = False) -> Segment:
         self.segments.append(segment := Segment(f"{self.name}, line {line}", keeps_line_breaks))
         return segment

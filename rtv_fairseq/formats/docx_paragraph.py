@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from rtv_fairseq.documents.segment import BREAK, WORD, Segment
+from rtv_fairseq.documents.segment import BREAK, WORD, Segment, Tag
 from rtv_fairseq.text.xml import NOT_XML, XML_SPACE, Element, local_name
 
 _CONTAINER = re.compile("hyperlink|ins|moveTo|smartTag|customXml|sdt|sdtContent|dir|bdo").fullmatch
@@ -115,6 +115,22 @@ class Paragraph:
             else:
                 self.segment.lone(code, WORD * ("PAGE" in words))
 
+    def _replaced(self, item: Element | _InRun | _Step) -> list[Element]:
+        """A tracked deletion goes where the insertion that follows it goes."""
+        parts = self.segment.parts
+        last = (
+            parts[-1].code[0] if parts and isinstance(parts[-1], Tag) and parts[-1].code else None
+        )
+        is_insertion = (
+            isinstance(item, _Step)
+            and item.element is not None
+            and local_name(item.element) == "ins"
+        )
+        if not (is_insertion and isinstance(last, Element) and local_name(last) == "del"):
+            return []
+        parts.pop()
+        return [last]
+
     def _add(self, item: Element | _InRun | _Step) -> None:
         segment = self.segment
         stage = _attribute(item.element, "fldCharType") if isinstance(item, _InRun) else None
@@ -123,7 +139,8 @@ class Paragraph:
         elif isinstance(item, _Step) or stage == "end":
             self._change_to(self._plain)
             opens = isinstance(item, _Step) and item.element is not None
-            (segment.open if opens else segment.close)("field" if stage else "container", [item])
+            code = [*self._replaced(item), item] if opens else [item]
+            (segment.open if opens else segment.close)("field" if stage else "container", code)
         elif isinstance(item, _InRun) and (text := _text(item.element)) is not None:
             if text.strip():
                 self._change_to(_format(item.properties))

@@ -14,7 +14,7 @@ _ANGULAR = re.compile(r"(START|CLOSE)_(.+?)(?:_\d+)?")
 _LINE_BREAKS = {"lb", "xlf:lb", "x-br"}
 # What follows a placeholder that is a word of its sentence, and not a bullet or a change of style.
 _GOES_ON = re.compile(
-    r" ?(?:[はがをにのとへ件個人回円枚名様]|で[^きす]|から|まで|より|さん)| [a-z]|['’]s\b"
+    r" ?(?:[はがをにのとへ件個人回円枚名様]|で(?![きす])|から|まで|より|さん)| [a-z]|['’]s\b"
 )
 
 
@@ -45,6 +45,8 @@ def _look(element: Element, segment: Segment) -> str:
     if _GOES_ON.match(after) or element.get("id", "").startswith("INTERPOLATION"):
         return WORD
     before = next((p for p in reversed(segment.parts) if isinstance(p, str) and p.strip()), "")
+    if before and element.get("canReorder", "yes") != "yes":
+        return WORD  # only the search can keep its turn among the others
     stands_alone = re.search(r"[^\s.。!?！？]\s*$", before) and not after[:1].isalpha()
     return WORD if stands_alone and (after.strip() or before[-1] == " ") else ""
 
