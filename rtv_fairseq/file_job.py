@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from rtv_fairseq.checks.checker import Checker
 from rtv_fairseq.documents.markup import segment_jobs
-from rtv_fairseq.documents.plain_text import line_names, read_sources, write_lines
 from rtv_fairseq.documents.segment import merged, opened, text_of
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.errors import RtvError, counted
 from rtv_fairseq.formats.choosing import format_of, open_document
 from rtv_fairseq.formats.document import Document
 from rtv_fairseq.formats.names import TEXT
+from rtv_fairseq.formats.plain_text import line_names, read_sources, write_lines
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.terms.term_file import Terms, read_terms
 from rtv_fairseq.text.files import STDIN, PathLike, read_lines, require_same_length

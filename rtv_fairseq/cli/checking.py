@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rtv_fairseq.checks.checker import Checked, Checker
 from rtv_fairseq.documents.bilingual import read_pairs, stated_languages
 from rtv_fairseq.documents.glossary_terms import GlossaryTerms
-from rtv_fairseq.documents.plain_text import line_names, read_sources
 from rtv_fairseq.engines.request import Request
+from rtv_fairseq.formats.plain_text import line_names, read_sources
 from rtv_fairseq.glossary.matching import Glossary
 from rtv_fairseq.limits import check_source
 from rtv_fairseq.terms.term_file import Terms, read_terms

@@ -6,10 +6,10 @@ from functools import partial
 from rtv_fairseq import BUNDLED
 from rtv_fairseq.assets import Assets
 from rtv_fairseq.cli.streams import output
-from rtv_fairseq.documents.plain_text import read_sources, write_lines
 from rtv_fairseq.engines.ordering import term_order
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.engines.word_alignment import source_positions
+from rtv_fairseq.formats.plain_text import read_sources, write_lines
 from rtv_fairseq.limits import Avoided
 from rtv_fairseq.terms.term_file import format_terms, read_terms
 

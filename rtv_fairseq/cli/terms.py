@@ -5,10 +5,10 @@ from argparse import Namespace
 from rtv_fairseq.cli.streams import output
 from rtv_fairseq.documents.glossary_terms import confirmed
 from rtv_fairseq.documents.markup import segment_jobs
-from rtv_fairseq.documents.plain_text import line_names, read_sources, write_lines
 from rtv_fairseq.engines.request import Request
 from rtv_fairseq.formats.choosing import format_of, open_document
 from rtv_fairseq.formats.names import TEXT
+from rtv_fairseq.formats.plain_text import line_names, read_sources, write_lines
 from rtv_fairseq.terms.term_file import format_terms
 from rtv_fairseq.text.files import read_lines, require_same_length
 from rtv_fairseq.translator import Translator
