@@ -43,6 +43,31 @@ def test_cases(name, expected):
     assert found(CASES / name) == expected
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Our terms,,,\n,,,\n門,portal,JA,EN\n寺,monastery,JA,EN",
+        "sep=,\n門,portal,JA,EN\n寺,monastery,JA,EN",
+        "English,Japanese,checked,shared\nportal,門,OK,no\nmonastery,寺,OK,no",
+        'ja,en,note\n門,portal,"a;b\nc;d"\n寺,monastery,e;f',
+    ],
+)
+def test_what_stands_round_the_entries_changes_nothing(tmp_path, content):
+    assert found(write(tmp_path / "g.csv", [content])) == ["portal", "monastery"]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("EN,JA,portal,門\nEN,JA,monastery,寺", "every row names its languages"),
+        ("ja,forbidden\n門,TRUE", "no column for en"),
+    ],
+)
+def test_a_first_row_that_only_looks_like_a_header(tmp_path, content, words):
+    with pytest.raises(RtvError, match=f"line 1: .*{words}"):
+        found(write(tmp_path / "g.csv", [content]))
+
+
 MULTITERM = """<mtf><conceptGrp><concept>1</concept>
 <languageGrp><language type="Japanese" lang="JA"/><termGrp><term>門</term></termGrp></languageGrp>
 <languageGrp><language type="English"/><termGrp><term>portal</term></termGrp>

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import NamedTuple
 
 from rtv_fairseq.errors import RtvError
@@ -76,10 +76,15 @@ def _by_header(sheet: str, rows: Sequence[Row], languages: tuple[str, str]) -> C
         )
         plain = [i for i, role in enumerate(roles) if role == headers.PLAIN]
         sources = [i for i in sources if i not in targets] or plain[:1]
-        if number == rows[0][0] and len(set(codes) - {None}) > 1 and not (sources and targets):
+        known = len(set(codes) - {None}) + (bool(sources) and FORBIDDEN in roles)
+        if number == rows[0][0] and known > 1 and not (sources and targets):
             missing = languages[1] if sources else languages[0]
             raise RtvError(f"{sheet} {number}: the header has no column for {missing}.")
         if sources and targets:
+            pair = sources[0], targets[0]
+            below = [row for at, row in rows if at > number and len(row) > max(pair)]
+            if below and all(row[i] == cells[i] for row in below for i in pair):
+                raise RtvError(f"{sheet} {number}: every row names its languages. {_REMEDY}")
             targets = _synonyms(targets, cells, languages[1])
             if len({cells[i] for i in targets}) > 1:
                 either = " and ".join(repr(cells[i]) for i in targets)
@@ -92,8 +97,17 @@ def _by_header(sheet: str, rows: Sequence[Row], languages: tuple[str, str]) -> C
     return None
 
 
-def _names_languages(rows: Sequence[list[str]]) -> bool:
-    return all(len(row) > 3 and all(map(_LANGUAGE_CODE.fullmatch, row[2:4])) for row in rows)
+def _by_row_languages(rows: Sequence[Row]) -> Columns | None:
+    """DeepL's layout, which has no header, though a title may stand above it."""
+
+    def has_codes(row: Row) -> bool:
+        return len(row[1]) > 3 and all(map(_LANGUAGE_CODE.fullmatch, row[1][2:4]))
+
+    entries = [row for row in dropwhile(lambda row: not has_codes(row), rows) if any(row[1][1:])]
+    is_most = 2 * len(entries) >= sum(any(cells[1:]) for _, cells in rows)
+    if entries and is_most and all(map(has_codes, entries)) and not role_named(entries[0][1][0]):
+        return Columns([0], {1: []}, first_row=entries[0][0], languages=2)
+    return None
 
 
 def _holds_terms(cells: list[str], rows: int) -> bool:
@@ -106,8 +120,6 @@ def _holds_terms(cells: list[str], rows: int) -> bool:
 def _by_content(sheet: str, rows: Sequence[Row], languages: tuple[str, str]) -> Columns | None:
     """The one column of terms for each language. Sparse ones are notes, beside full ones."""
     filled = [cells for _, cells in rows if sum(map(bool, cells)) > 1]
-    if filled and _names_languages(filled):
-        return Columns([0], {1: []}, languages=2)
     width = max(map(len, filled), default=0)
     columns = {i: [row[i] for row in filled if i < len(row) and row[i]] for i in range(width)}
     worded = [i for i, cells in columns.items() if _holds_terms(cells, len(filled))]
@@ -176,16 +188,11 @@ def find_columns(
     sample = list(islice(rows, _SAMPLE_ROWS))
     if names:
         columns = _as_named(sheet.name, sample, names, languages)
-    elif (
-        sample
-        and _names_languages([cells for _, cells in sample])
-        and not role_named(sample[0][1][0])
-    ):
-        columns = _by_content(sheet.name, sample, languages)
     else:
-        columns = _by_header(sheet.name, sample, languages) or _by_content(
-            sheet.name, sample, languages
-        )
+        unheaded = _by_row_languages(sample)
+        above = [row for row in sample if not unheaded or row[0] < unheaded.first_row]
+        columns = _by_header(sheet.name, above, languages) or unheaded
+        columns = columns or _by_content(sheet.name, sample, languages)
     if not columns:
         return None
     return columns, chain((row for row in sample if row[0] >= columns.first_row), rows)

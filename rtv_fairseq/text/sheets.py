@@ -33,17 +33,19 @@ def _separator(text: str) -> str:
     """Of those that split nearly the most rows, one that mostly has no space after it."""
     sample = text[:_SAMPLE_CHARACTERS]
 
-    def rows_split(separator: str) -> int:
+    def rows_split(separator: str) -> list[int]:
+        """The line on which each ends."""
         rows = csv.reader(
             io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True
         )
-        return sum(len([cell for cell in row if cell.strip()]) > 1 for row in rows)
+        return [rows.line_num for row in rows if sum(bool(cell.strip()) for cell in row) > 1]
 
     def tight(separator: str) -> bool:
-        return 2 * len(re.findall(f"(?m)^.*[{separator}][^ \r\n]", sample)) > counts[separator]
+        return 2 * len(re.findall(f"(?m)^.*[{separator}][^ \r\n]", sample)) > len(split[separator])
 
-    counts = {separator: rows_split(separator) for separator in _SEPARATORS}
-    likely = [s for s, count in counts.items() if count >= 0.8 * max(counts.values())]
+    split = {separator: rows_split(separator) for separator in _SEPARATORS}
+    likely = [s for s, rows in split.items() if len(rows) >= 0.8 * max(map(len, split.values()))]
+    likely.sort(key=lambda separator: split[separator][:1])  # a header has the right one alone
     return next(filter(tight, likely), likely[0])
 
 
