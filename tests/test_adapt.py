@@ -1,7 +1,6 @@
 """`rtv adapt`, and the memories that it reads."""
 
 import gzip
-import random
 import re
 from xml.sax.saxutils import escape
 
@@ -113,7 +112,8 @@ def test_no_model_is_written_if_bleu_does_not_rise(models, tmp_path, monkeypatch
 
 
 def test_a_table_gains_the_fields_words_and_keeps_the_others():
-    known, pairs = Assets(BUNDLED).word_table, random.Random(1).sample(MEMORY, 100)
+    # eflomal takes no seed, so each pair has only one way to align.
+    known, pairs = Assets(BUNDLED).word_table, list(PARTS.items()) * 20
     table = align_words(*zip(*pairs, strict=True), "ja", "en", known)
 
     def strength(table, source, target):

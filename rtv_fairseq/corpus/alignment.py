@@ -61,7 +61,8 @@ def _linked_pairs(
     pairs, priors = [], _priors(known, source, target) if known else None
     with tempfile.TemporaryDirectory() as scratch:
         links_file = Path(scratch, "links")
-        eflomal.Aligner(n_samplers=1).align(
+        # On a memory's few sentences, one sampler sometimes settles on wrong links.
+        eflomal.Aligner(n_samplers=3 if known else 1).align(
             source.lines(),
             target.lines(),
             links_filename_fwd=str(links_file),
