@@ -80,7 +80,6 @@ class FileJob:
         self._progress, self._languages = progress, (translator.source_lang, translator.target_lang)
         self._check = Checker(*self._languages, remembers=False)
         self._done, self._doubted, self._findings = 0, 0, Counter[str]()
-        self._copied = 0
         self._left: Counter[str] | None = None
 
     def _with_glossary(
@@ -129,7 +128,6 @@ class FileJob:
                 read = merged(opened(job.parts))
                 if result == read:
                     self._left[_NOTHING_TO_TRANSLATE] += 1
-                    self._copied += 1
                 else:
                     job.segment.translation = result
                     plain = request._replace(source=text_of(read), terms=())
@@ -164,4 +162,5 @@ class FileJob:
             self._glossary.warn_if_unused()
         left = None if self._left is None else dict((+self._left).most_common())
         findings = dict(self._findings.most_common())
-        return Summary(self._done - self._copied, self._doubted, findings, left)
+        copied = left.get(_NOTHING_TO_TRANSLATE, 0) if left else 0
+        return Summary(self._done - copied, self._doubted, findings, left)

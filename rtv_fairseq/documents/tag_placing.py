@@ -9,7 +9,7 @@ from rtv_fairseq.documents.tagged import Tagged
 from rtv_fairseq.text.words import Span
 
 _LEAST_EVIDENCE = 1.0  # in nats, that a pair has found its words
-_LEAST_LENGTH = 0.65
+_LEAST_LENGTH = 0.65  # of those words, as a share of the pair's text translated alone
 
 
 class TagPlacing:

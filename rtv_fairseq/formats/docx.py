@@ -9,7 +9,7 @@ from lxml import etree
 from rtv_fairseq.documents.segment import Segment
 from rtv_fairseq.errors import RtvError
 from rtv_fairseq.formats.document import Document
-from rtv_fairseq.formats.docx_paragraph import Paragraph
+from rtv_fairseq.formats.docx_paragraph import Paragraph, named
 from rtv_fairseq.text.xml import Element, checked_zip, parse_xml
 
 _WITH_TEXT = (".main+xml", ".header+xml", ".footer+xml", ".footnotes+xml", ".endnotes+xml")
@@ -35,7 +35,7 @@ class Docx(Document):
             raise RtvError(f"{self.name} is not a docx file: it holds no Word document.")
 
     def _paragraphs(self, root: Element, name: str) -> list[Paragraph]:
-        elements = root.iter(etree.QName(etree.QName(root).namespace, "p").text)
+        elements = root.iter(named(root, "p"))
         paragraphs = [
             Paragraph(element, Segment(f"{self.name}, {name}, paragraph {number}"))
             for number, element in enumerate(elements, 1)

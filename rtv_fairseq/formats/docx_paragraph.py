@@ -23,7 +23,7 @@ Format = tuple[object, ...]
 
 
 class _InRun(NamedTuple):
-    """Something other than text in a run, with the run's properties."""
+    """Text or another element of a run, with the run's properties."""
 
     element: Element
     properties: Element | None
@@ -46,8 +46,13 @@ def _format(properties: Element | None) -> Format:
     )
 
 
+def named(element: Element, name: str) -> str:
+    """In the element's own namespace, which differs between Word's two dialects."""
+    return etree.QName(etree.QName(element).namespace, name).text
+
+
 def _attribute(element: Element, name: str) -> str | None:
-    return element.get(etree.QName(etree.QName(element).namespace, name).text)
+    return element.get(named(element, name))
 
 
 def _text(element: Element) -> str | None:
@@ -98,7 +103,7 @@ class Paragraph:
             self.segment.close("format", [_Step(None, True)])
         if format != self._format and format != self._plain:
             properties = self._properties[format]
-            empty = self._element.makeelement(self._named("rPr"))
+            empty = self._element.makeelement(named(self._element, "rPr"))
             self.segment.open("format", [_Step(empty if properties is None else properties, True)])
         self._format = format
 
@@ -156,11 +161,8 @@ class Paragraph:
                 is_picture = name == "drawing" and element.find("{*}inline") is not None
                 segment.lone([item], WORD if is_picture else _LOOKS.get(name, ""))
 
-    def _named(self, name: str) -> str:
-        return etree.QName(etree.QName(self._element).namespace, name).text
-
     def _run(self, parent: Element, properties: Element | None) -> Element:
-        run = etree.SubElement(parent, self._named("r"))
+        run = etree.SubElement(parent, named(self._element, "r"))
         if properties is not None and len(properties):
             run.append(copy.deepcopy(properties))
         return run
@@ -170,7 +172,7 @@ class Paragraph:
         path, formats = [_emptied(self._element)], [self._properties.get(self._plain)]
         for part in self.segment.result():
             if isinstance(part, str):
-                text = etree.SubElement(self._run(path[-1], formats[-1]), self._named("t"))
+                text = etree.SubElement(self._run(path[-1], formats[-1]), named(self._element, "t"))
                 text.text = part.translate(NOT_XML)
                 text.set(XML_SPACE, "preserve")
                 continue

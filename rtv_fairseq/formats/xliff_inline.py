@@ -35,7 +35,7 @@ def _key(element: Element, closer: str) -> tuple[str, str | None, str | None]:
     return closer, rid, None if rid else element.get("startRef") or element.get("id")
 
 
-def _look(element: Element, segment: Segment) -> str:
+def _look(element: Element, segment: Segment, ordered: bool) -> str:
     """What a model reads for an element that stands alone."""
     if local_name(element) not in ("x", "ph"):
         return ""
@@ -45,7 +45,7 @@ def _look(element: Element, segment: Segment) -> str:
     if _GOES_ON.match(after) or element.get("id", "").startswith("INTERPOLATION"):
         return WORD
     before = next((p for p in reversed(segment.parts) if isinstance(p, str) and p.strip()), "")
-    if before and element.get("canReorder", "yes") != "yes":
+    if before and ordered:
         return WORD  # only the search can keep its turn among the others
     stands_alone = re.search(r"[^\s.。!?！？]\s*$", before) and not after[:1].isalpha()
     return WORD if stands_alone and (after.strip() or before[-1] == " ") else ""
@@ -69,7 +69,7 @@ def add_content(parent: Element, segment: Segment) -> None:
         elif angular:
             (segment.open if angular[1] == "START" else segment.close)(angular[2], code)
         else:
-            segment.lone(code, _look(child, segment), ordered)
+            segment.lone(code, _look(child, segment, ordered), ordered)
         segment.text(child.tail)
 
 
